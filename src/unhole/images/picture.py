@@ -1,0 +1,90 @@
+"""A picture as displayed, with all that is needed to store it again."""
+
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+import numpy as np
+
+from unhole.errors import UnholeError
+from unhole.images.codings import Coding, Palette
+from unhole.images.metadata import Metadata
+
+MAX_PIXELS = 500_000_000
+
+Colour = Literal["grey", "rgb", "cmyk", "data"]
+COLOUR_CHANNELS = {"grey": 1, "rgb": 3, "cmyk": 4}
+
+
+@dataclass(eq=False, repr=False)
+class Picture:
+    """Pixels to work on, and how they are stored."""
+
+    pixels: np.ndarray  # H×W×C as displayed, in native byte order
+    colour: Colour  # what the leading channels mean
+    alpha: int | None  # the channel of straight alpha
+    samples: np.ndarray  # as stored: not turned, and not expanded by the codings
+    codings: tuple[Coding, ...] = ()
+    bits: int = 8  # of one stored sample
+    metadata: Metadata = field(default_factory=Metadata)
+    lossless: bool = True
+    format: str | None = None
+    data: bytes = b""  # the whole file
+    details: Any = None  # what the format's reader leaves for its writer
+
+    @classmethod
+    def of(
+        cls,
+        samples: np.ndarray,
+        *codings: Coding,
+        channels: tuple[Colour, int | None] | None = None,
+        bits: int | None = None,
+        metadata: Metadata | None = None,
+        lossless: bool = True,
+        details: Any = None,
+    ) -> "Picture":
+        """The picture that stored samples show. Without `channels` (colour, alpha), their number decides."""
+        metadata = metadata or Metadata()
+        pixels = samples = np.atleast_3d(samples)
+        for coding in codings:
+            pixels = coding.expand(pixels)
+        usual: dict[int, tuple[Colour, int | None]]
+        usual = {1: ("grey", None), 2: ("grey", 1), 3: ("rgb", None), 4: ("rgb", 3)}
+        colour, alpha = channels or usual.get(pixels.shape[2], ("data", None))
+        pixels, bits = as_displayed(pixels, metadata.orientation), bits or 8 * samples.itemsize
+        return cls(pixels, colour, alpha, samples, codings, bits, metadata, lossless, details=details)
+
+    @property
+    def palette(self) -> Palette | None:
+        return next((coding for coding in self.codings if isinstance(coding, Palette)), None)
+
+    def store(self, filled: np.ndarray, changed: np.ndarray) -> np.ndarray:
+        """The samples that show `filled`. Where nothing changed, they are the ones that were read."""
+        if not self.codings:
+            return as_stored(filled, self.metadata.orientation)
+        values = filled[changed]
+        for coding in reversed(self.codings):
+            values = coding.store(values)
+        samples = self.samples.copy()
+        as_displayed(samples, self.metadata.orientation)[changed] = values
+        return samples
+
+
+def as_displayed(stored: np.ndarray, orientation: int) -> np.ndarray:
+    """A view turned and mirrored as an EXIF orientation asks."""
+    turned = stored.swapaxes(0, 1) if orientation > 4 else stored
+    return turned[:: -1 if orientation in (3, 4, 7, 8) else 1, :: -1 if orientation in (2, 3, 6, 7) else 1]
+
+
+def as_stored(displayed: np.ndarray, orientation: int) -> np.ndarray:
+    """The inverse of `as_displayed`."""
+    return as_displayed(displayed, {6: 8, 8: 6}.get(orientation, orientation))
+
+
+def check_header(width: int, height: int, max_pixels: int, frames: int = 1) -> None:
+    """Refuse, before decoding, what is too large or more than one picture."""
+    if width <= 0 or height <= 0:
+        raise UnholeError(f"its size is given as {width}×{height}")
+    if width * height > max_pixels:
+        raise UnholeError(f"it has {width}×{height} pixels, over the limit of {max_pixels:,}")
+    if frames > 1:
+        raise UnholeError("it has several frames or pages; save the one to be filled as a file of its own")
