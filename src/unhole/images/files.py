@@ -1,32 +1,49 @@
-"""Read and write picture files."""
+"""Read picture files, and write them whole or not at all."""
 
+import contextlib
 import os
+import shutil
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
 
-from unhole.errors import UnholeError
-from unhole.images.memory import from_pillow, to_pillow
-from unhole.images.picture import MAX_PIXELS, Picture, check_header
+from unhole.errors import UnholeError, UnholeWarning
+from unhole.images.convert import check_conversion, convert
+from unhole.images.formats import by_content, by_suffix
+from unhole.images.picture import MAX_PIXELS, Picture, as_stored
+
+EXISTS = "it exists already; use --overwrite (overwrite=True) to replace it"
 
 
 def read_picture(path: str | os.PathLike[str], *, max_pixels: int = MAX_PIXELS) -> Picture:
-    from PIL import Image, ImageOps
-
-    try:
-        with Image.open(path) as image:
-            check_header(*image.size, max_pixels)
-            shown = ImageOps.exif_transpose(image)
-    except (OSError, UnholeError) as error:
-        raise UnholeError(f"Cannot read {path}: {error}.") from error
-    picture = from_pillow(shown)
-    picture.details = shown
+    """The picture in a file, as displayed. The content tells the format, and the header whether it is too large."""
+    with _explained(f"Cannot read {path}", "it is damaged, or of an unsupported kind"), Path(path).open("rb") as file:
+        head = file.peek(64)
+        kind = by_content(head)
+        data = file.read()
+        picture = kind.load().read(data, max_pixels)
+    picture.format, picture.data = kind.name, data
     return picture
 
 
 def check_destination(picture: Picture | None, destination: str | os.PathLike[str], *, overwrite: bool) -> None:
-    if Path(destination).exists() and not overwrite:
-        raise UnholeError(f"Cannot write {destination}: it exists already; use --overwrite to replace it.")
+    """Raise now what `write_picture` would raise later."""
+    path = Path(destination)
+    with _explained(f"Cannot write {destination}"):
+        if path.is_dir():
+            raise UnholeError("it is a folder")
+        target = by_suffix(path.suffix)
+        if os.path.lexists(path) and not overwrite:
+            raise UnholeError(EXISTS)
+        if not path.parent.is_dir():
+            raise UnholeError(f"the folder {path.parent} does not exist")
+        if not os.access(path.resolve().parent, os.W_OK):
+            raise UnholeError("its folder cannot be written to")
+        if picture is not None:
+            check_conversion(picture, target)
+        if target.name == "HEIC":
+            target.load()
 
 
 def write_picture(
@@ -37,5 +54,54 @@ def write_picture(
     *,
     overwrite: bool = False,
 ) -> None:
+    """Write `filled`, which differs from the picture only where `changed`, in the format that the suffix names."""
     check_destination(picture, destination, overwrite=overwrite)
-    to_pillow(picture.details, filled, changed).save(Path(destination), quality=95)
+    target = by_suffix(Path(destination).suffix)
+    with _explained(f"Cannot write {destination}", f"the {target.name} encoder failed"):
+        if picture.format == target.name and not changed.any():
+            pieces = [picture.data]
+        else:
+            samples = picture.store(filled, changed)
+            if picture.format != target.name or (target.name == "TIFF" and picture.details is None):
+                picture = convert(picture, samples, target)
+                samples = picture.samples
+            pieces = target.load().write(picture, samples, as_stored(changed, picture.metadata.orientation))
+        _publish(pieces, Path(destination).resolve(), overwrite)
+
+
+def _publish(pieces: list[bytes], path: Path, overwrite: bool) -> None:
+    temporary = path.with_name(f".unhole-{os.urandom(8).hex()}.tmp")
+    try:
+        with temporary.open("xb") as file:
+            with contextlib.suppress(OSError):  # there is no old file, or the disk knows no permissions
+                shutil.copymode(path, temporary)
+            file.writelines(pieces)
+            file.flush()
+            os.fsync(file.fileno())
+        if not overwrite:
+            try:
+                return path.hardlink_to(temporary)  # unlike a rename, this fails if the name has been taken
+            except OSError:  # taken, or a disk without links, such as a memory card: claim the name first
+                path.touch(exist_ok=False)
+        temporary.replace(path)
+    except FileExistsError as error:
+        raise UnholeError(EXISTS) from error
+    finally:
+        temporary.unlink(missing_ok=True)
+    return None
+
+
+@contextlib.contextmanager
+def _explained(failure: str, cause: str = "the path is not valid") -> Iterator[None]:
+    """Turn whatever a codec or the system raises into one sentence that names the file."""
+    try:
+        yield
+    except (UnholeWarning, ImportError):
+        raise
+    except UnholeError as error:
+        raise UnholeError(f"{failure}: {error}.") from error
+    except MemoryError as error:
+        raise UnholeError(f"{failure}: there is not enough memory.") from error
+    except Exception as error:
+        reason = getattr(error, "strerror", None) or f"{cause} ({error})"
+        raise UnholeError(f"{failure}: {reason}.") from error

@@ -1,12 +1,93 @@
-"""What a file says about its picture."""
+"""What a file says about its picture, in one form for all formats. Nothing here shows the picture."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import Any
+
+from unhole.images.metadata.directory import ASCII, RATIONAL, SHORT, UNDEFINED, Directory
+from unhole.images.metadata.exif import PREFIX, read_exif
+from unhole.images.metadata.photoshop import IPTC, Resources, clean_resources
+from unhole.images.metadata.previews import holds_picture
+from unhole.images.metadata.xmp import clean_xmp
+
+DESCRIPTION, ORIENTATION, X_RESOLUTION, Y_RESOLUTION, RESOLUTION_UNIT, IPTC_TAG = 270, 274, 282, 283, 296, 33723
 
 
 @dataclass
 class Metadata:
-    orientation: int = 1
+    exif: Directory = field(default_factory=Directory)
+    icc: bytes = b""
+    xmp: bytes = b""
+    photoshop: Resources = field(default_factory=dict)  # IPTC is one of them
+    dpi: tuple[float, float] | None = None
+    text: list[tuple[str, str]] = field(default_factory=list)  # PNG keys, and JPEG comments under "Comment"
+    cicp: tuple[int, int] | None = None  # colour primaries and transfer function, as numbered in ITU-T H.273
+
+    @property
+    def orientation(self) -> int:
+        return next((value for value in self.exif.numbers(ORIENTATION)[:1] if 1 <= value <= 8), 1)
+
+    @orientation.setter
+    def orientation(self, value: int) -> None:
+        if value != self.orientation:
+            self.exif = self.exif.without()
+            self.exif.put(ORIENTATION, SHORT, [value])
+
+    @property
+    def resolution(self) -> tuple[float, float] | None:
+        """Dots per inch, from the format's own field or else from EXIF."""
+        x, y = self.exif.numbers(X_RESOLUTION), self.exif.numbers(Y_RESOLUTION)
+        scale = {(): 1, (2,): 1, (3,): 2.54}.get(self.exif.numbers(RESOLUTION_UNIT))
+        if self.dpi or not (scale and len(x) == len(y) == 2 and all(x + y)):
+            return self.dpi
+        return scale * x[0] / x[1], scale * y[0] / y[1]
+
+    @property
+    def comments(self) -> list[str]:
+        return [value if key == "Comment" else f"{key}: {value}" for key, value in self.text]
+
+    def as_tags(self) -> Directory:
+        """EXIF with the resolution, text and IPTC added, for a format that has no other place for them."""
+        tags = self.exif.without()
+        if self.dpi:
+            for tag, value in zip((X_RESOLUTION, Y_RESOLUTION), self.dpi, strict=True):
+                tags.put(tag, RATIONAL, [min(round(value * 100), 2**32 - 1), 100])
+            tags.put(RESOLUTION_UNIT, SHORT, [2])
+        if self.text:
+            first = [tags.fields[DESCRIPTION].value.rstrip(b"\0 ")] if DESCRIPTION in tags.fields else []
+            lines = [*first, *(comment.encode() for comment in self.comments)]
+            tags.put(DESCRIPTION, ASCII, b"\n".join(filter(None, lines)) + b"\0")
+        if IPTC in self.photoshop:
+            tags.put(IPTC_TAG, UNDEFINED, self.photoshop[IPTC][1])
+        return tags
 
 
-def clean_info(info: dict) -> dict:
-    return {key: value for key, value in info.items() if key not in ("exif", "xmp", "photoshop")}
+def clean_info(info: dict[Any, Any]) -> dict[Any, Any]:
+    """The `info` of a Pillow image without previews."""
+    kept = {}
+    for key, value in info.items():
+        raw = value.encode(errors="replace") if isinstance(value, str) else value
+        if key == "photoshop" and isinstance(value, dict):
+            safe = clean_resources({number: (b"", item) for number, item in value.items() if isinstance(item, bytes)})
+            kept[key] = {number: item for number, item in value.items() if not isinstance(item, bytes)}
+            kept[key] |= {number: item for number, (_, item) in safe.items()}
+        elif key in ("mp", "mpoffset", "thumbnails", "depth_images", "aux", "metadata", "flashpix"):
+            continue
+        elif key == "icc_profile" or not isinstance(raw, bytes):
+            kept[key] = value
+        elif key == "exif":
+            kept[key] = PREFIX + read_exif(raw).serialise()
+        elif key in ("xmp", "XML:com.adobe.xmp"):
+            kept[key] = clean_xmp(raw).decode() if isinstance(value, str) else clean_xmp(raw)
+        elif key in ("Raw profile type exif", "Raw profile type APP1"):
+            kept.setdefault("exif", PREFIX + read_exif(raw_profile(raw)).serialise())
+        elif not str(key).startswith("Raw profile type") and not holds_picture(raw):
+            kept[key] = value
+    return kept
+
+
+def raw_profile(text: bytes) -> bytes:
+    """The bytes in one of ImageMagick's PNG texts: a name, a length, then lines of hexadecimal."""
+    try:
+        return bytes.fromhex(b"".join(text.split(b"\n")[3:]).decode())
+    except ValueError:
+        return b""

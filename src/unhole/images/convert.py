@@ -1,0 +1,78 @@
+"""Take a picture from one format to another."""
+
+import dataclasses
+import warnings
+
+import numpy as np
+
+from unhole.errors import UnholeError, UnholeWarning
+from unhole.images.codings import Palette, Widened, white
+from unhole.images.formats import BMP, JPEG, TIFF, Format
+from unhole.images.picture import COLOUR_CHANNELS, Picture, as_displayed, as_stored
+
+
+def check_conversion(picture: Picture, target: Format) -> None:
+    """Refuse a format that cannot hold the picture."""
+    pixels = picture.pixels
+    if picture.format == target.name:
+        if target is JPEG and picture.details is None:
+            raise UnholeError("an arithmetic-coded or lossless JPEG cannot be changed block by block; use .png or .tif")
+        return
+    if target is TIFF:
+        return
+    if picture.colour == "data" or pixels.shape[2] > COLOUR_CHANNELS[picture.colour] + (picture.alpha is not None):
+        lost = f"{pixels.shape[2]} channels of data"
+    elif picture.colour == "cmyk" and not target.cmyk:
+        lost = "CMYK"
+    elif pixels.dtype.kind != "u":
+        lost = f"{pixels.dtype} samples"
+    elif picture.bits > max(target.depths):
+        lost = f"{picture.bits}-bit samples"
+    elif not target.alpha and picture.alpha is not None and pixels[..., picture.alpha].min() < white(pixels.dtype):
+        lost = "transparency"
+    elif max(pixels.shape[:2]) > target.largest:
+        lost = f"a side of more than {target.largest} pixels"
+    else:
+        return
+    raise UnholeError(f"{target.name} cannot hold {lost}; use .tif or the picture's own format")
+
+
+def convert(picture: Picture, samples: np.ndarray, target: Format) -> Picture:
+    """A picture of the given samples, stored in a way that `target` can write."""
+    metadata, palette, bits = dataclasses.replace(picture.metadata), picture.palette, picture.bits
+    if metadata.cicp not in (None, (1, 13), (1, 1), (1, 6)) and not metadata.icc and not target.cicp:
+        _warn(f"{target.name} cannot name this picture's colour space, so viewers will show its colours differently.")
+    if target is BMP:  # it has no orientation
+        samples, metadata.orientation = as_displayed(samples, metadata.orientation), 1
+        if metadata.exif.children or metadata.xmp or metadata.photoshop or metadata.text or _says_more(picture):
+            _warn("BMP cannot hold EXIF, XMP, IPTC or text, so they are left out.")
+    needs_rgb = metadata.icc[16:20] == b"RGB "
+    if palette and bits in target.palettes and not palette.has_alpha and not (needs_rgb and picture.colour == "grey"):
+        if Palette(palette.table[::-1]).is_ramp(bits):
+            samples, palette = samples ^ (1 << bits) - 1, Palette.ramp(bits)
+        table = np.pad(palette.table, ((0, max(0, int(samples.max()) + 1 - len(palette.table))), (0, 0)))
+        return Picture.of(samples, Palette(table[: 1 << bits]), bits=bits, metadata=metadata)
+
+    shown = Picture.of(samples, *picture.codings, metadata=metadata).pixels
+    pixels, colour, alpha = as_stored(shown, metadata.orientation), picture.colour, picture.alpha
+    if alpha is not None and not target.alpha:
+        pixels, alpha = pixels[..., :alpha], None
+    if colour == "grey" and (needs_rgb or (target is BMP and alpha)):
+        pixels, colour, alpha = pixels[..., [0, 0, *range(pixels.shape[2])]], "rgb", alpha and alpha + 2
+    codings, depth = [], 8 * pixels.itemsize
+    if depth == 16 and depth not in target.depths:
+        depth = min(choice for choice in target.depths if choice >= bits)
+        codings.append(Widened(depth))
+        pixels = codings[0].store(pixels)
+    return Picture.of(
+        pixels, *codings, channels=(colour, alpha), bits=depth, metadata=metadata, lossless=picture.lossless
+    )
+
+
+def _says_more(picture: Picture) -> bool:
+    """Whether there are tags besides orientation and resolution."""
+    return bool(picture.metadata.exif.fields.keys() - {274, 282, 283, 296})
+
+
+def _warn(message: str) -> None:
+    warnings.warn(message, UnholeWarning, stacklevel=4)

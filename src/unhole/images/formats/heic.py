@@ -1,0 +1,43 @@
+"""HEIC files, which need the `heif` extra."""
+
+import io
+
+import numpy as np
+import pillow_heif
+
+from unhole.images.codings import Premultiplied, Widened
+from unhole.images.formats.heif import colour_codes, read_header, with_metadata
+from unhole.images.picture import Picture, as_stored
+
+QUALITY = 80
+
+
+def read(data: bytes, max_pixels: int) -> Picture:
+    header = read_header(data, max_pixels)
+    file = pillow_heif.open_heif(io.BytesIO(data), convert_hdr_to_8bit=False, hdr_to_16bit=False)
+    samples, bits = np.atleast_3d(np.asarray(file))[:, : file.size[0]], file.info["bit_depth"]
+    if file.premultiplied_alpha:
+        colours, wide = samples.shape[2] - 1, Widened(bits)
+        straight = Premultiplied(colours, colours).expand
+        samples = straight(samples) if bits == 8 else wide.store(straight(wide.expand(samples)))
+    return header.picture(as_stored(samples, header.metadata.orientation), bits)  # libheif has turned them
+
+
+def write(picture: Picture, samples: np.ndarray, changed: np.ndarray) -> list[bytes]:
+    (height, width, channels), bits, out = samples.shape, picture.bits, io.BytesIO()
+    primaries, transfer, matrix = colour_codes(picture)
+    pillow_heif.encode(
+        ("L", "LA", "RGB", "RGBA")[channels - 1] + ("" if bits == 8 else f";{bits}"),
+        (width, height),
+        samples.tobytes(),
+        out,
+        quality=-1 if picture.lossless else QUALITY,
+        chroma=444 if picture.lossless else 420,  # phones decode only 4:2:0 in hardware
+        enc_params={"preset": "fast"},
+        save_nclx_profile=True,
+        color_primaries=primaries,
+        transfer_characteristics=transfer,
+        matrix_coefficients=matrix,
+        full_range_flag=1,
+    )
+    return with_metadata(out.getvalue(), picture)

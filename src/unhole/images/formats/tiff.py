@@ -1,0 +1,215 @@
+"""TIFF files. Only the strips or tiles at the hole are compressed again."""
+
+import io
+import itertools
+from typing import Any, NamedTuple
+
+import imagecodecs
+import numpy as np
+import tifffile
+
+from unhole.errors import UnholeError
+from unhole.images.codings import Coding, Flipped, Palette, Premultiplied, Widened, pack_rows
+from unhole.images.metadata import IPTC_TAG, Metadata
+from unhole.images.metadata.directory import BYTE, LONG, LONG8, SHORT, UNDEFINED, Directory, read_directory
+from unhole.images.metadata.exif import clean_tags
+from unhole.images.metadata.photoshop import IPTC, clean_resources, read_resources, write_resources
+from unhole.images.metadata.xmp import clean_xmp
+from unhole.images.picture import COLOUR_CHANNELS, Colour, Picture, check_header
+
+WIDTH, HEIGHT, BITS, COMPRESSION, PHOTOMETRIC, FILL_ORDER, SAMPLES, ROWS = 256, 257, 258, 259, 262, 266, 277, 278
+FAX_OPTIONS, PREDICTOR, COLOUR_MAP, EXTRA_SAMPLES, SAMPLE_FORMAT, JPEG_TABLES = 292, 317, 320, 338, 339, 347
+XMP, PHOTOSHOP, ICC = 700, 34377, 34675
+# The tags that say how samples are stored. All others describe the picture.
+LAYOUT = {*range(254, 260), 262, 266, 277, 278, 280, 281, 284, 292, 293, 317, 320, 322, 323, 332, *range(338, 342)}
+LAYOUT |= {347, 512, *range(529, 533), 32997, 32998, 50674}
+JPEG, DEFLATE, WEBP = 7, 8, 50001
+FAX = {2: "tiff_ccitt", 3: "group3", 4: "group4"}
+LOSSLESS = {1, 5, DEFLATE, 32773, 32946, 34925, 50000}  # none, LZW, Deflate, PackBits, Deflate, LZMA, Zstandard
+
+
+class Layout(NamedTuple):
+    tags: Directory
+    block: tuple[int, int, int]  # the height, width and channels of one strip or tile
+    tiled: bool
+    pieces: list[memoryview]  # their compressed data, if they come from a file
+    big: bool = False
+
+
+def read(data: bytes, max_pixels: int) -> Picture:
+    with tifffile.TiffFile(io.BytesIO(data)) as file:
+        page = file.pages.first
+        others = [other for other in itertools.islice(file.pages, 1, 64) if not other.aspage().is_reduced]
+        stacked = (file.imagej_metadata or {}).get("images", 1)  # ImageJ may write one directory for a whole stack
+        check_header(page.imagewidth, page.imagelength, max_pixels, max(len(others) + page.imagedepth, stacked))
+        if file.is_dng or (page.is_reduced and page.subifds):
+            raise UnholeError("it is a camera's raw file; develop it first")
+        if page.dtype is None or page.dtype.kind not in "buif" or not isinstance(page.bitspersample, int):
+            raise UnholeError("its type of sample is not supported")
+        if max(page.size, np.prod(page.chunks, dtype=float)) > max(8 * max_pixels, 2**24):
+            raise UnholeError(f"its {page.samplesperpixel} channels or its tiles go over the limit of {max_pixels:,}")
+        spans = list(zip(page.dataoffsets, page.databytecounts, strict=True))
+        if len(spans) < np.prod(page.chunked) or any(start + size > len(data) for start, size in spans):
+            raise UnholeError("it is cut short")
+        planes = page.asarray(squeeze=False)[:, 0]
+        big = file.is_bigtiff
+    samples = planes[0] if len(planes) == 1 else np.moveaxis(planes[..., 0], 0, -1)
+    samples = samples.astype(np.uint8) if samples.dtype == bool else samples
+    tags = read_directory(data)
+    size = (page.tilelength, page.tilewidth) if page.is_tiled else (page.rowsperstrip, page.imagewidth)
+    pieces = [memoryview(data)[start : start + length] for start, length in spans]
+    layout = Layout(tags.without(tags.fields.keys() - LAYOUT), (*size, planes.shape[-1]), page.is_tiled, pieces, big)
+    codings, channels = _interpret(page, samples)
+    return Picture.of(
+        samples,
+        *codings,
+        channels=channels,
+        bits=page.bitspersample,
+        metadata=_read_metadata(tags),
+        lossless=page.compression not in (6, JPEG),
+        details=layout if page.compression in {*LOSSLESS, *FAX, JPEG, WEBP} else None,
+    )
+
+
+def write(picture: Picture, samples: np.ndarray, changed: np.ndarray) -> list[bytes]:
+    metadata, layout = picture.metadata, picture.details or _new_layout(picture)
+    (tall, wide, deep), (height, width, channels) = layout.block, samples.shape
+    pieces = []
+    corners = itertools.product(range(0, channels, deep), range(0, height, tall), range(0, width, wide))
+    for index, (channel, top, left) in enumerate(corners):
+        piece = layout.pieces[index] if layout.pieces else None
+        hole = changed[top : top + tall, left : left + wide]
+        if piece is None or hole.any():
+            block = samples[top : top + tall, left : left + wide, channel : channel + deep]
+            piece = _compress(block, hole, piece, layout, picture.bits)
+        pieces.append(piece)
+
+    tags = metadata.as_tags().without(LAYOUT)
+    tags.fields |= layout.tags.fields
+    resources = write_resources(metadata.photoshop) if metadata.photoshop.keys() - {IPTC} else b""
+    for tag, kind, value in ((XMP, BYTE, metadata.xmp), (PHOTOSHOP, BYTE, resources), (ICC, UNDEFINED, metadata.icc)):
+        if value:
+            tags.put(tag, kind, value)
+    sizes = [len(piece) for piece in pieces]
+    big, head = layout.big or sum(sizes) > 2**32 - 2**27, b""
+    for _ in range(2):  # the first round finds where the samples start
+        starts = list(itertools.accumulate(sizes[:-1], initial=len(head)))
+        for tag, values in zip((324, 325) if layout.tiled else (273, 279), (starts, sizes), strict=True):
+            tags.put(tag, LONG8 if big else LONG, values)
+        head = tags.serialise(big=big)
+    return [head, *pieces]
+
+
+def _interpret(page: Any, samples: np.ndarray) -> tuple[list[Coding], tuple[Colour, int | None] | None]:
+    """The codings of the samples, and what the channels mean."""
+    bits, count, photometric = page.bitspersample, samples.shape[2], int(page.photometric)
+    if photometric == 3 and count == 1:
+        table = page.colormap.T[: 1 << bits]
+        return [Palette.of((table >> 8 if table.max() > 255 else table).astype(np.uint8))], None
+    if bits < 8 and count == 1:
+        return [Palette(Palette.ramp(bits).table[:: -1 if photometric == 0 else 1])], None
+    if bits < 8 or photometric == 3:
+        raise UnholeError(f"TIFF with {count} samples of {bits} bits and photometric {photometric} is not supported")
+
+    colours: dict[int, Colour] = {0: "grey", 1: "grey", 2: "rgb", 5: "cmyk"}
+    colour = "rgb" if photometric == 6 and page.compression in (6, JPEG) else colours.get(photometric, "data")
+    leading = COLOUR_CHANNELS.get(colour, count - len(page.extrasamples))
+    extras = [int(kind) for kind in page.extrasamples][: max(0, count - leading)]
+    alpha = next((leading + index for index, kind in enumerate(extras) if kind in (1, 2)), None)
+    if count < leading or (colour == "grey" and count > (1 if alpha is None else 2)):
+        colour = "data"
+    codings: list[Coding] = [Widened(bits)] if 8 < bits < 16 and samples.dtype.kind == "u" else []
+    if samples.dtype.kind == "u" and photometric in (0, 8):
+        flips, top = np.zeros(count, samples.dtype), np.iinfo(samples.dtype).max
+        flips[slice(1) if photometric == 0 else slice(1, 3)] = top if photometric == 0 else top // 2 + 1
+        codings.append(Flipped(flips))
+    if alpha is not None and extras[alpha - leading] == 1:
+        codings.append(Premultiplied(leading, alpha))
+    return codings, (colour, alpha)
+
+
+def _read_metadata(tags: Directory) -> Metadata:
+    values = {tag: item.value for tag, item in tags.fields.items()}
+    return Metadata(
+        exif=clean_tags(tags.without(LAYOUT)),
+        icc=values.get(ICC, b""),
+        xmp=clean_xmp(values.get(XMP, b"")),
+        photoshop=read_resources(values.get(PHOTOSHOP, b""))
+        | clean_resources({IPTC: (b"", values.get(IPTC_TAG, b""))}),
+    )
+
+
+def _new_layout(picture: Picture) -> Layout:
+    """Deflate in strips, for a picture that comes from another format or compression."""
+    samples, tags = picture.samples, Directory(picture.metadata.exif.order)
+    height, width, channels = samples.shape
+    palette = None if picture.palette is None or picture.palette.is_ramp(picture.bits) else picture.palette
+    rows = min(height, 1 + 2**18 // samples[0].nbytes)
+    for tag, value in ((WIDTH, width), (HEIGHT, height), (ROWS, rows)):
+        tags.put(tag, LONG, [value])
+    extras = range(COLOUR_CHANNELS.get(picture.colour, 1), channels)
+    for tag, values in {
+        BITS: [picture.bits] * channels,
+        COMPRESSION: [DEFLATE],
+        PHOTOMETRIC: [3 if palette else {"rgb": 2, "cmyk": 5}.get(picture.colour, 1)],
+        SAMPLES: [channels],
+        PREDICTOR: [2] if samples.dtype.kind != "f" and not picture.palette else [],
+        COLOUR_MAP: [] if palette is None else _colour_map(palette, picture.bits),
+        EXTRA_SAMPLES: [2 if channel == picture.alpha else 0 for channel in extras],
+        SAMPLE_FORMAT: {"i": [2], "f": [3]}.get(samples.dtype.kind, []) * channels,
+    }.items():
+        if values:
+            tags.put(tag, SHORT, values)
+    return Layout(tags, (rows, width, channels), False, [])
+
+
+def _colour_map(palette: Palette, bits: int) -> list[int]:
+    return (np.pad(palette.rgb, ((0, (1 << bits) - len(palette.rgb)), (0, 0))).T.ravel() * np.uint16(257)).tolist()
+
+
+def _compress(block: np.ndarray, hole: np.ndarray, old: memoryview | None, layout: Layout, bits: int) -> Any:
+    """One strip or tile, in the file's own compression."""
+    tags = layout.tags
+    (compression,), (predictor,) = tags.numbers(COMPRESSION)[:1] or (1,), tags.numbers(PREDICTOR)[:1] or (1,)
+    if compression == JPEG:
+        return _rewrite_jpeg(block, hole, bytes(old or b""), tags)
+    if layout.tiled:
+        block = np.pad(block, [(0, more) for more in np.subtract(layout.block, block.shape)])
+    if compression == WEBP:
+        return imagecodecs.webp_encode(np.ascontiguousarray(block), lossless=True)
+    out = io.BytesIO()
+    if compression in FAX:
+        from PIL import Image
+
+        options = {tag: tags.numbers(tag)[0] for tag in (FAX_OPTIONS,) if tags.numbers(tag)} | {ROWS: len(block)}
+        Image.fromarray(block[..., 0] > 0).save(out, "TIFF", compression=FAX[compression], tiffinfo=options)
+    else:
+        block = pack_rows(block, bits)[..., None] if bits != 8 * block.itemsize else block
+        tifffile.imwrite(
+            out,
+            block if block.shape[2] > 1 else block[..., 0],
+            byteorder=tags.order,  # type: ignore[arg-type]
+            photometric="minisblack",
+            planarconfig="contig" if block.shape[2] > 1 else None,
+            compression=compression,
+            predictor=predictor if compression != 1 else 1,
+            rowsperstrip=len(block),
+            metadata=None,
+        )
+    single = read_directory(out.getvalue())
+    (start,), (size,) = single.numbers(273), single.numbers(279)
+    piece = out.getvalue()[start : start + size]
+    return imagecodecs.bitorder_encode(piece) if tags.numbers(FILL_ORDER) == (2,) else piece
+
+
+def _rewrite_jpeg(block: np.ndarray, hole: np.ndarray, old: bytes, tags: Directory) -> bytes:
+    from unhole.images.formats.jpeg.blocks import Blocks
+    from unhole.images.formats.jpeg.segments import join, read_frame, split
+
+    shared = split(tags.fields[JPEG_TABLES].value)[:-1] if JPEG_TABLES in tags.fields else []
+    segments = shared + split(old)
+    frame = read_frame(segments)
+    frame = frame._replace(space="YCbCr" if tags.numbers(PHOTOMETRIC) == (6,) and block.shape[2] == 3 else "RGB")
+    padding = [(0, max(0, frame.height - len(block))), (0, max(0, frame.width - block.shape[1]))]
+    block, hole = np.pad(block, [*padding, (0, 0)], mode="edge"), np.pad(hole, padding, mode="edge")
+    return join(Blocks.read(frame, segments).rewrite(block, hole))

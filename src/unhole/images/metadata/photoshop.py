@@ -1,0 +1,54 @@
+"""Photoshop resources and IPTC records, less their previews."""
+
+import struct
+
+from unhole.images.metadata.previews import holds_picture
+
+IPTC = 0x0404
+# Resolution, caption, print settings, JPEG quality, guides, copyright, URL, IPTC digest, pixel shape, paths.
+SAFE = {0x3ED, 0x3F0, 0x3F3, 0x406, 0x408, 0x40A, 0x40B, 0x425, 0x426, 0x428, *range(0x7D0, 0xBB8), 0x2710}
+
+Resources = dict[int, tuple[bytes, bytes]]  # the name and the value of each
+
+
+def read_resources(block: bytes) -> Resources:
+    """The safe resources of a Photoshop block."""
+    resources, at = {}, 0
+    while block.startswith(b"8BIM", at) and at + 12 <= len(block):
+        number, length = struct.unpack_from(">HB", block, at + 4)
+        name = block[at + 7 : at + 7 + length]
+        at += 12 + length // 2 * 2
+        size = int.from_bytes(block[at - 4 : at])
+        resources[number] = name, block[at : at + size]
+        at += size + size % 2
+    return clean_resources(resources)
+
+
+def clean_resources(resources: Resources) -> Resources:
+    kept = {number: item for number, item in resources.items() if number in SAFE and not holds_picture(item[1])}
+    if IPTC in resources and (records := _clean_iptc(resources[IPTC][1])):
+        kept = {IPTC: (resources[IPTC][0], records)} | kept
+    return kept
+
+
+def write_resources(resources: Resources) -> bytes:
+    return b"".join(
+        struct.pack(f">4sH{len(name) // 2 * 2 + 2}pI", b"8BIM", number, name, len(value))
+        + value
+        + bytes(len(value) % 2)
+        for number, (name, value) in resources.items()
+    )
+
+
+def _clean_iptc(block: bytes) -> bytes:
+    """The envelope and the description, without the rasterised caption (2:125) and the preview (2:200 on)."""
+    kept, at = [], 0
+    while block.startswith(b"\x1c", at) and at + 5 <= len(block):
+        record, number, size = struct.unpack_from(">BBH", block, at + 1)
+        if size >= 0x8000:  # the size of the size
+            size = size - 0x8000 + int.from_bytes(block[at + 5 : at + 5 + size - 0x8000])
+        dataset = block[at : at + 5 + size]
+        if record <= 2 and number not in (125, 200, 201, 202) and not holds_picture(dataset):
+            kept.append(dataset)
+        at += 5 + size
+    return b"".join(kept)
