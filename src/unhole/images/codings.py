@@ -120,7 +120,7 @@ class Flipped:
     def expand(self, samples: np.ndarray) -> np.ndarray:
         return samples ^ self.flips
 
-    store = expand  # type: ignore[assignment]
+    store = expand
 
 
 @dataclass

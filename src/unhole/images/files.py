@@ -1,6 +1,8 @@
 """Read picture files, and write them whole or not at all."""
 
 import contextlib
+import contextvars
+import logging
 import os
 import shutil
 from collections.abc import Iterator
@@ -14,6 +16,11 @@ from unhole.images.formats import by_content, by_suffix
 from unhole.images.picture import MAX_PIXELS, Picture, as_stored
 
 EXISTS = "it exists already; use --overwrite (overwrite=True) to replace it"
+
+# Codecs log remarks on odd files, which would reach stderr. While we call them, an error says all that matters.
+_quiet = contextvars.ContextVar("quiet", default=False)
+for _codec in ("imagecodecs", "tifffile"):
+    logging.getLogger(_codec).addFilter(lambda record: not _quiet.get())
 
 
 def read_picture(path: str | os.PathLike[str], *, max_pixels: int = MAX_PIXELS) -> Picture:
@@ -94,6 +101,7 @@ def _publish(pieces: list[bytes], path: Path, overwrite: bool) -> None:
 @contextlib.contextmanager
 def _explained(failure: str, cause: str = "the path is not valid") -> Iterator[None]:
     """Turn whatever a codec or the system raises into one sentence that names the file."""
+    token = _quiet.set(True)
     try:
         yield
     except (UnholeWarning, ImportError):
@@ -105,3 +113,5 @@ def _explained(failure: str, cause: str = "the path is not valid") -> Iterator[N
     except Exception as error:
         reason = getattr(error, "strerror", None) or f"{cause} ({error})"
         raise UnholeError(f"{failure}: {reason}.") from error
+    finally:
+        _quiet.reset(token)

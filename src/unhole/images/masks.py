@@ -74,13 +74,14 @@ def _paint(picture: Picture, name: str, invert: bool) -> np.ndarray:
         raise UnholeError(f"The {name} is neither grey nor colour: it has {pixels.shape[2]} channels of other data.")
     if pixels.dtype.kind == "f" and not np.isfinite(pixels).all():
         raise UnholeError(f"The {name} holds NaN or infinite values.")
-    planes = [pixels[..., channel] for channel in range(COLOUR_CHANNELS[picture.colour])]
+    colours = COLOUR_CHANNELS[picture.colour]
+    planes = [pixels[..., channel] for channel in range(colours)]
     if picture.colour == "cmyk":
         planes = [white(pixels.dtype) - np.maximum(ink, planes[3]) for ink in planes[:3]]
     brightest = planes[0] if len(planes) == 1 else np.maximum(np.maximum(planes[0], planes[1]), planes[2])
 
     # A plain array of signed or float numbers may hold alpha from 0 to 255, which counts for a mask.
-    channel = len(planes) if picture.format is None and pixels.shape[2] > len(planes) else picture.alpha
+    channel = colours if picture.format is None and pixels.shape[2] > colours else picture.alpha
     alpha = None if channel is None else pixels[..., channel]
     if alpha is not None and alpha.min() < 0.9 * alpha.max():
         opaque = alpha > alpha.max() / 2
@@ -118,7 +119,7 @@ def _to_bytes(paint: np.ndarray) -> np.ndarray:
     if paint.dtype == np.uint8:
         return np.ascontiguousarray(paint)
     peak = float(paint.max())
-    scale = 1.0 if paint.dtype.kind == "f" and peak < 1.5 else 255.0 if peak < 384 else peak
+    scale = 1.0 if paint.dtype.kind == "f" and peak < 1.5 else 255.0 if peak < 384 else max(peak, 2**14)
     return np.rint(paint * np.float32(255 / scale)).clip(0, 255).astype(np.uint8, order="C")
 
 
@@ -158,7 +159,8 @@ def _strokes(paint: np.ndarray, lossless: bool) -> np.ndarray:
     solid[: background + NOISE] = False
     # Each group of strokes is cut at half its own strength. Grouping by cells joins ringing to the edge it came from.
     cells = cv2.dilate(levels, np.ones((CELL, CELL), np.uint8), anchor=(0, 0))[::CELL, ::CELL]
-    count, groups = cv2.connectedComponents(cv2.dilate((cells >= background + NOISE).astype(np.uint8), square))
+    count, labels = cv2.connectedComponents(cv2.dilate((cells >= background + NOISE).astype(np.uint8), square))
+    groups = np.asarray(labels, np.intp)
     peaks = np.zeros(count, int)
     np.maximum.at(peaks, groups, cells)
     cuts = np.where(groups > 0, (peaks[groups] + background) // 2, 255).astype(np.uint8)

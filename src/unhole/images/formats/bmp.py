@@ -51,6 +51,8 @@ def read(data: bytes, max_pixels: int) -> Picture:
         if max(start, end) + stride * abs(height) > len(data):
             raise UnholeError("it is cut short")
         rows = np.frombuffer(data, np.uint8, stride * abs(height), max(start, end)).reshape(-1, stride)
+        if depth == 32 and compression == 0 and rows[:, 3::4].any():  # the spare byte is in use, as alpha
+            masks += (0xFF000000,)
         samples = _unpack(rows[:: 1 if height < 0 else -1], width, depth, masks)
     else:
         raise UnholeError(f"BMP of depth {depth} and compression {compression} is not supported")
@@ -64,7 +66,7 @@ def read(data: bytes, max_pixels: int) -> Picture:
 
 def write(picture: Picture, samples: np.ndarray, changed: np.ndarray) -> list[bytes]:
     layout, icc = picture.details or _new_layout(picture), picture.metadata.icc
-    if layout.masks:
+    if layout.depth in (16, 32):
         words = np.zeros(samples.shape[:2], f"<u{layout.depth // 8}")
         for channel, mask in enumerate(layout.masks):
             unit = mask & -mask

@@ -26,13 +26,14 @@ def read(data: bytes, max_pixels: int) -> Picture:
 def write(picture: Picture, samples: np.ndarray, changed: np.ndarray) -> list[bytes]:
     (height, width, channels), bits, out = samples.shape, picture.bits, io.BytesIO()
     primaries, transfer, matrix = colour_codes(picture)
+    chroma = picture.details[b"hvcC"][16] & 3 if picture.details else 1  # phones decode 4:2:0 in hardware
     pillow_heif.encode(
         ("L", "LA", "RGB", "RGBA")[channels - 1] + ("" if bits == 8 else f";{bits}"),
         (width, height),
         samples.tobytes(),
         out,
         quality=-1 if picture.lossless else QUALITY,
-        chroma=444 if picture.lossless else 420,  # phones decode only 4:2:0 in hardware
+        chroma=444 if picture.lossless else (420, 420, 422, 444)[chroma],
         enc_params={"preset": "fast"},
         save_nclx_profile=True,
         color_primaries=primaries,

@@ -30,7 +30,7 @@ class Header(NamedTuple):
             bits=bits,
             metadata=self.metadata,
             lossless=self.lossless,
-            details=[box for box in dict(self.properties).items() if box[0] in KEPT],
+            details=dict(self.properties),
         )
 
 
@@ -49,7 +49,8 @@ def read_header(data: bytes, max_pixels: int) -> Header:
         for number, item in items.items()
         if number != container.primary
     )
-    check_header(*struct.unpack(">4xII", dict(primary.properties)[b"ispe"]), max_pixels, 1 + frames)
+    width, height = struct.unpack(">4xII", dict(primary.properties)[b"ispe"])
+    check_header(width, height, max_pixels, 1 + frames)
 
     properties = [box for number in tiles[:1] for box in items[number].properties] + primary.properties
     colours = {body[:4]: body[4:] for name, body in properties if name == b"colr"}
@@ -75,7 +76,8 @@ def with_metadata(encoded: bytes, picture: Picture) -> list[bytes]:
     container, metadata = Container.read(encoded), picture.metadata
     turns, mirror = TURNS[metadata.orientation]
     primary = container.items[container.primary]
-    primary.properties += (picture.details or []) + ([(b"colr", b"prof" + metadata.icc)] if metadata.icc else [])
+    primary.properties += [box for box in (picture.details or {}).items() if box[0] in KEPT]
+    primary.properties += [(b"colr", b"prof" + metadata.icc)] if metadata.icc else []
     for item in container.items.values():
         if item is primary or (b"auxl", [container.primary]) in item.references:  # alpha turns with its picture
             item.properties += [(b"irot", bytes([turns]))] if turns else []

@@ -62,23 +62,24 @@ def write(picture: Picture, samples: np.ndarray, changed: np.ndarray) -> list[by
     if block := write_resources(metadata.photoshop):
         text = f"\niptc\n{len(block):8}\n" + block.hex("\n", -36) + "\n"
         chunks.append((b"zTXt", f"{PROFILE}iptc\0\0".encode() + zlib.compress(text.encode())))
-    stream = _compress(samples, picture.bits, smooth=picture.palette is None)
+    stream = _compress(samples, picture.bits)
     return _join(chunks + [(b"IDAT", stream[start : start + 2**20]) for start in range(0, len(stream), 2**20)])
 
 
-def _compress(samples: np.ndarray, bits: int, smooth: bool) -> bytes:
+def _compress(samples: np.ndarray, bits: int) -> bytes:
     """Rows filtered by libpng and deflated by libdeflate, which is several times as fast as libpng's own zlib."""
 
     def deflated(rows: np.ndarray, choice: int, level: int) -> bytes:
         stored = _split(bytes(imagecodecs.png_encode(np.ascontiguousarray(rows), 0, filter=choice)))
-        filtered = imagecodecs.deflate_decode(b"".join(body for name, body in stored if name == b"IDAT"), out=size)
-        return bytes(imagecodecs.deflate_encode(filtered, level))
+        stream = b"".join(body for name, body in stored if name == b"IDAT")
+        return bytes(imagecodecs.deflate_encode(imagecodecs.deflate_decode(stream, out=rows.nbytes + len(rows)), level))
 
-    rows = pack_rows(samples, bits) if bits < 8 else samples
-    size, filters = rows.nbytes + len(rows), imagecodecs.PNG.FILTER
-    if size > 2**22:
-        return deflated(rows, filters.ALL if smooth else filters.NONE, 6)
-    return min((deflated(rows, choice, 7) for choice in (filters.ALL, filters.NONE)), key=len)
+    rows, filters = pack_rows(samples, bits) if bits < 8 else samples, imagecodecs.PNG.FILTER
+    trial = rows[np.arange(len(rows)) // 8 % (1 + rows.nbytes // 2**19) == 0]  # bands from all over the picture
+    size, best = min(
+        (len(deflated(trial, choice, 4)), choice) for choice in (filters.NONE, filters.UP, filters.PAETH, filters.SUB)
+    )
+    return deflated(rows, best, 9 if size * rows.nbytes < 2**18 * trial.nbytes else 5)  # effort costs by the result
 
 
 def _header(width: int, height: int, bits: int, kind: int, interlace: int = 0) -> Chunk:

@@ -2,6 +2,7 @@
 
 import io
 import itertools
+import struct
 from typing import Any, NamedTuple
 
 import imagecodecs
@@ -10,9 +11,9 @@ import tifffile
 
 from unhole.errors import UnholeError
 from unhole.images.codings import Coding, Flipped, Palette, Premultiplied, Widened, pack_rows
-from unhole.images.metadata import IPTC_TAG, Metadata
-from unhole.images.metadata.directory import BYTE, LONG, LONG8, SHORT, UNDEFINED, Directory, read_directory
-from unhole.images.metadata.exif import clean_tags
+from unhole.images.metadata import Metadata
+from unhole.images.metadata.directory import BYTE, LONG, LONG8, SHORT, UNDEFINED, Directory, entries, read_directory
+from unhole.images.metadata.exif import IPTC_TAG, clean_tags
 from unhole.images.metadata.photoshop import IPTC, clean_resources, read_resources, write_resources
 from unhole.images.metadata.xmp import clean_xmp
 from unhole.images.picture import COLOUR_CHANNELS, Colour, Picture, check_header
@@ -39,7 +40,11 @@ class Layout(NamedTuple):
 def read(data: bytes, max_pixels: int) -> Picture:
     with tifffile.TiffFile(io.BytesIO(data)) as file:
         page = file.pages.first
-        others = [other for other in itertools.islice(file.pages, 1, 64) if not other.aspage().is_reduced]
+        others = [
+            other
+            for other in itertools.islice(file.pages, 1, 64)
+            if other.offset != page.offset and not other.aspage().is_reduced
+        ]
         stacked = (file.imagej_metadata or {}).get("images", 1)  # ImageJ may write one directory for a whole stack
         check_header(page.imagewidth, page.imagelength, max_pixels, max(len(others) + page.imagedepth, stacked))
         if file.is_dng or (page.is_reduced and page.subifds):
@@ -49,10 +54,14 @@ def read(data: bytes, max_pixels: int) -> Picture:
         if max(page.size, np.prod(page.chunks, dtype=float)) > max(8 * max_pixels, 2**24):
             raise UnholeError(f"its {page.samplesperpixel} channels or its tiles go over the limit of {max_pixels:,}")
         spans = list(zip(page.dataoffsets, page.databytecounts, strict=True))
-        if len(spans) < np.prod(page.chunked) or any(start + size > len(data) for start, size in spans):
+        big, order = file.is_bigtiff, file.byteorder
+        values = [(start, size) for _, _, start, size in entries(data, page.offset, order, big=big)]
+        (last,) = struct.unpack_from(order + ("Q" if big else "I"), data, file.pages.next_page_offset or 0)
+        if len(spans) < np.prod(page.chunked) or any(
+            at + size > len(data) for at, size in [*spans, *values, (last, 2)]
+        ):
             raise UnholeError("it is cut short")
         planes = page.asarray(squeeze=False)[:, 0]
-        big = file.is_bigtiff
     samples = planes[0] if len(planes) == 1 else np.moveaxis(planes[..., 0], 0, -1)
     samples = samples.astype(np.uint8) if samples.dtype == bool else samples
     tags = read_directory(data)
@@ -65,7 +74,7 @@ def read(data: bytes, max_pixels: int) -> Picture:
         *codings,
         channels=channels,
         bits=page.bitspersample,
-        metadata=_read_metadata(tags),
+        metadata=_read_metadata(tags, data),
         lossless=page.compression not in (6, JPEG),
         details=layout if page.compression in {*LOSSLESS, *FAX, JPEG, WEBP} else None,
     )
@@ -74,7 +83,7 @@ def read(data: bytes, max_pixels: int) -> Picture:
 def write(picture: Picture, samples: np.ndarray, changed: np.ndarray) -> list[bytes]:
     metadata, layout = picture.metadata, picture.details or _new_layout(picture)
     (tall, wide, deep), (height, width, channels) = layout.block, samples.shape
-    pieces = []
+    pieces: list[Any] = []
     corners = itertools.product(range(0, channels, deep), range(0, height, tall), range(0, width, wide))
     for index, (channel, top, left) in enumerate(corners):
         piece = layout.pieces[index] if layout.pieces else None
@@ -93,7 +102,7 @@ def write(picture: Picture, samples: np.ndarray, changed: np.ndarray) -> list[by
     sizes = [len(piece) for piece in pieces]
     big, head = layout.big or sum(sizes) > 2**32 - 2**27, b""
     for _ in range(2):  # the first round finds where the samples start
-        starts = list(itertools.accumulate(sizes[:-1], initial=len(head)))
+        starts = ((len(head) + np.cumsum(sizes) - sizes) * np.sign(sizes)).tolist()  # an empty piece is at 0
         for tag, values in zip((324, 325) if layout.tiled else (273, 279), (starts, sizes), strict=True):
             tags.put(tag, LONG8 if big else LONG, values)
         head = tags.serialise(big=big)
@@ -116,7 +125,7 @@ def _interpret(page: Any, samples: np.ndarray) -> tuple[list[Coding], tuple[Colo
     leading = COLOUR_CHANNELS.get(colour, count - len(page.extrasamples))
     extras = [int(kind) for kind in page.extrasamples][: max(0, count - leading)]
     alpha = next((leading + index for index, kind in enumerate(extras) if kind in (1, 2)), None)
-    if count < leading or (colour == "grey" and count > (1 if alpha is None else 2)):
+    if count < leading or (colour == "grey" and count > 2):
         colour = "data"
     codings: list[Coding] = [Widened(bits)] if 8 < bits < 16 and samples.dtype.kind == "u" else []
     if samples.dtype.kind == "u" and photometric in (0, 8):
@@ -128,10 +137,10 @@ def _interpret(page: Any, samples: np.ndarray) -> tuple[list[Coding], tuple[Colo
     return codings, (colour, alpha)
 
 
-def _read_metadata(tags: Directory) -> Metadata:
+def _read_metadata(tags: Directory, data: bytes) -> Metadata:
     values = {tag: item.value for tag, item in tags.fields.items()}
     return Metadata(
-        exif=clean_tags(tags.without(LAYOUT)),
+        exif=clean_tags(tags.without({*LAYOUT, IPTC_TAG}), data),
         icc=values.get(ICC, b""),
         xmp=clean_xmp(values.get(XMP, b"")),
         photoshop=read_resources(values.get(PHOTOSHOP, b""))

@@ -4,12 +4,12 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from unhole.images.metadata.directory import ASCII, RATIONAL, SHORT, UNDEFINED, Directory
-from unhole.images.metadata.exif import PREFIX, read_exif
+from unhole.images.metadata.exif import IPTC_TAG, PREFIX, read_exif
 from unhole.images.metadata.photoshop import IPTC, Resources, clean_resources
 from unhole.images.metadata.previews import holds_picture
 from unhole.images.metadata.xmp import clean_xmp
 
-DESCRIPTION, ORIENTATION, X_RESOLUTION, Y_RESOLUTION, RESOLUTION_UNIT, IPTC_TAG = 270, 274, 282, 283, 296, 33723
+DESCRIPTION, ORIENTATION, X_RESOLUTION, Y_RESOLUTION, RESOLUTION_UNIT = 270, 274, 282, 283, 296
 
 
 @dataclass
@@ -63,7 +63,7 @@ class Metadata:
 
 def clean_info(info: dict[Any, Any]) -> dict[Any, Any]:
     """The `info` of a Pillow image without previews."""
-    kept = {}
+    kept: dict[Any, Any] = {}
     for key, value in info.items():
         raw = value.encode(errors="replace") if isinstance(value, str) else value
         if key == "photoshop" and isinstance(value, dict):

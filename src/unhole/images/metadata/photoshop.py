@@ -5,8 +5,19 @@ import struct
 from unhole.images.metadata.previews import holds_picture
 
 IPTC = 0x0404
-# Resolution, caption, print settings, JPEG quality, guides, copyright, URL, IPTC digest, pixel shape, paths.
-SAFE = {0x3ED, 0x3F0, 0x3F3, 0x406, 0x408, 0x40A, 0x40B, 0x425, 0x426, 0x428, *range(0x7D0, 0xBB8), 0x2710}
+SAFE = {
+    *(
+        0x3ED,
+        0x3F0,
+        0x406,
+        0x40A,
+        0x40B,
+        0x425,
+        0x428,
+    ),  # resolution, caption, quality, copyright, URL, digest, pixel shape
+    *(0x408, 0x40D, 0x419, 0x41A, 0x41E, 0x421, *range(0x7D0, 0xBB8)),  # guides, light, slices, version, paths
+    *(*range(0x3F3, 0x3F9), 0x426, 0x42F, 0x43A, 0x43B, 0x2710),  # print settings
+}
 
 Resources = dict[int, tuple[bytes, bytes]]  # the name and the value of each
 
@@ -26,7 +37,7 @@ def read_resources(block: bytes) -> Resources:
 
 def clean_resources(resources: Resources) -> Resources:
     kept = {number: item for number, item in resources.items() if number in SAFE and not holds_picture(item[1])}
-    if IPTC in resources and (records := _clean_iptc(resources[IPTC][1])):
+    if IPTC in resources and (records := clean_iptc(resources[IPTC][1])):
         kept = {IPTC: (resources[IPTC][0], records)} | kept
     return kept
 
@@ -40,7 +51,7 @@ def write_resources(resources: Resources) -> bytes:
     )
 
 
-def _clean_iptc(block: bytes) -> bytes:
+def clean_iptc(block: bytes) -> bytes:
     """The envelope and the description, without the rasterised caption (2:125) and the preview (2:200 on)."""
     kept, at = [], 0
     while block.startswith(b"\x1c", at) and at + 5 <= len(block):

@@ -92,7 +92,8 @@ def _properties(document: "Document") -> "Iterator[tuple[Element, Attr | Element
     for description in _descriptions(document):
         attributes = [node for node in description.attributes.values() if not node.name.startswith(("xmlns", "rdf:"))]
         children = [node for node in description.childNodes if node.nodeType == node.ELEMENT_NODE]
-        yield from ((description, node) for node in (*attributes, *children))
+        nodes: list[Attr | Element] = [*attributes, *children]
+        yield from ((description, node) for node in nodes)
 
 
 def _source(node: "Attr | Element") -> bytes:

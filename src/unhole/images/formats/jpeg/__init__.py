@@ -67,9 +67,12 @@ def write(picture: Picture, samples: np.ndarray, changed: np.ndarray) -> list[by
     if picture.details:
         segments = picture.details.rewrite(samples, changed)
     else:
-        ink = {"colorspace": "CMYK", "outcolorspace": "CMYK"} if picture.colour == "cmyk" else {}
+        ink = "CMYK" if picture.colour == "cmyk" else None
         samples = np.ascontiguousarray(~samples if ink else samples)
-        segments = split(bytes(imagecodecs.jpeg8_encode(samples, QUALITY, subsampling="444", optimize=True, **ink)))
+        fresh = imagecodecs.jpeg8_encode(
+            samples, QUALITY, colorspace=ink, outcolorspace=ink, subsampling="444", optimize=True
+        )
+        segments = split(bytes(fresh))
         segments[:0] = [part for text in metadata.comments for part in _spread(COM, b"", text.encode())]
         if metadata.resolution:
             density = (min(max(round(value), 1), 65535) for value in metadata.resolution)

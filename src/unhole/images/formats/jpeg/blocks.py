@@ -14,7 +14,8 @@ _WAVES = np.cos(np.outer(np.arange(8), np.arange(8) + 0.5) * np.pi / 8) / np.sqr
 _ZIGZAG = sorted(range(64), key=lambda i: (i // 8 + i % 8, i // 8 if (i // 8 + i % 8) % 2 else i % 8))
 BASIS = np.kron(_WAVES, _WAVES)[_ZIGZAG].astype(np.float32)  # coefficients @ BASIS gives a block's samples
 YCC = np.array([[0.299, 0.587, 0.114], [-0.168736, -0.331264, 0.5], [0.5, -0.418688, -0.081312]], np.float32)
-HOLE_WEIGHT = 0.2  # of a filled sample's error, against that of a known one
+MAX_SCANS = 500  # encoders write about ten, and each costs a pass over the picture
+FAINT = 0.85  # of a quantisation step
 
 
 @dataclass
@@ -31,6 +32,8 @@ class Blocks:
     @classmethod
     def read(cls, frame: Frame, segments: list[Segment]) -> "Blocks":
         """Decode every scan. Unlike libjpeg, which shows grey for what is missing, this refuses damaged data."""
+        if len(bodies(segments, SOS)) > MAX_SCANS:
+            raise UnholeError(f"it has more than {MAX_SCANS} scans")
         wide, tall = _unit(frame)
         rows, columns = -(-frame.height // (8 * tall)), -(-frame.width // (8 * wide))
         grids, total = [], 0
@@ -69,7 +72,7 @@ class Blocks:
             # Blocks beyond the edge repeat it, so they change with it.
             touched = np.pad(touched, [(0, more) for more in np.subtract(grid.shape, touched.shape)], mode="edge")
             places = np.argwhere(touched)
-            for batch in np.array_split(places, 1 + len(places) // 1024):
+            for batch in np.array_split(places, 1 + len(places) * tall * wide // 4096):
                 ys = (batch[:, :1] * 8 * tall + np.arange(8 * tall)).clip(max=self.frame.height - 1)[:, :, None]
                 xs = (batch[:, 1:] * 8 * wide + np.arange(8 * wide)).clip(max=self.frame.width - 1)[:, None, :]
                 hole, index = changed[ys, xs], grid[batch[:, 0], batch[:, 1]]
@@ -79,11 +82,12 @@ class Blocks:
                     for values in (self._component(samples[ys, xs], component) * hole, hole)
                 )
                 steps, half = self.steps[component], 1 << self.frame.bits - 1
-                known = (coefficients[index] * steps @ BASIS).clip(-half, half - 1)
+                known = _product(coefficients[index] * steps, BASIS).clip(-half, half - 1)
                 wanted = np.where(counts > 0, sums / counts.clip(1), known)
-                coefficients[index] = _quantise(wanted, counts > 0, steps).clip(1 - 8 * half, 8 * half - 1)
+                levels = _rounded(_product(wanted, BASIS.T) / steps, coefficients[index], ~counts.all(axis=1))
+                coefficients[index] = levels.clip(1 - 8 * half, 8 * half - 1)
 
-        segments, scans, written = [], iter(self.scans), {}
+        segments, scans, written = [], iter(self.scans), dict[int, bytes]()
         for segment in self.segments:
             if segment.marker == SOS:
                 tables, data = encode_scan(*next(scans), coefficients)
@@ -134,20 +138,18 @@ def _touched(changed: np.ndarray, height: int, width: int) -> np.ndarray:
     return np.logical_or.reduceat(bands, np.arange(0, changed.shape[1], width), axis=1)
 
 
-def _quantise(wanted: np.ndarray, hole: np.ndarray, steps: np.ndarray) -> np.ndarray:
-    """Round each block's coefficients, then move them one by one to push the error from known samples into the hole."""
-    levels = np.rint(wanted @ BASIS.T / steps)
-    rim = ~hole.all(axis=1)
-    weights, moved = np.where(hole[rim], np.float32(HOLE_WEIGHT), np.float32(1)), levels[rim]
-    errors = weights * (wanted[rim] - moved * steps @ BASIS)
-    stiffness = weights @ (BASIS**2).T * steps
-    for k in list(range(64)) * 3:
-        move = np.rint(errors @ BASIS[k] / stiffness[:, k])
-        which = np.flatnonzero(move)
-        moved[which, k] += move[which]
-        errors[which] -= weights[which] * np.outer(move[which] * steps[k], BASIS[k])
-    levels[rim] = moved
-    return levels
+def _rounded(levels: np.ndarray, old: np.ndarray, rim: np.ndarray) -> np.ndarray:
+    """The nearest coefficients, less faint detail where an edge has left a smooth block: that is the edge's ringing."""
+    nearest = np.rint(levels)
+    smooth = rim & ((abs(levels[:, 1:]) > 1).sum(axis=1) <= 4)
+    ringing = (smooth & (abs(levels - old).max(axis=1) > 2))[:, None] & (abs(levels) < FAINT)
+    nearest[:, 1:][ringing[:, 1:]] = 0
+    return nearest
+
+
+def _product(rows: np.ndarray, matrix: np.ndarray) -> np.ndarray:
+    """`rows @ matrix` without BLAS, whose threads cost far more than these small products on a busy machine."""
+    return np.einsum("ij,j...->i...", rows, np.ascontiguousarray(matrix))
 
 
 def _huffman_tables(body: bytes) -> dict[int, bytes]:

@@ -9,9 +9,9 @@ import re
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
 from unhole.errors import UnholeError
+from unhole.kernels import kernel
 
 # A token is 12 bits of table and symbol, 4 bits for how many plain bits follow, and those bits.
 PLAIN, RESTART = 8 << 28, 9 << 28
@@ -81,7 +81,7 @@ def _best_table(counts: np.ndarray) -> bytes:
     return bytes(np.bincount(lengths[symbols], minlength=17)[1:].tolist() + symbols)
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _peek(stream: np.ndarray, position: int, count: int) -> int:
     """Up to 16 bits from a bit position."""
     at = np.uint64(position >> 3)
@@ -89,7 +89,7 @@ def _peek(stream: np.ndarray, position: int, count: int) -> int:
     return window >> 24 - (position & 7) - count & (1 << count) - 1  # type: ignore[return-value]
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _decode(
     stream: np.ndarray,
     starts: np.ndarray,
@@ -105,10 +105,10 @@ def _decode(
     progressive: bool,
 ) -> bool:
     previous = np.empty(4, np.int64)
-    position = end = empty = np.int64(0)  # `empty` counts the blocks left in an end-of-band run
+    position = end = empty = 0  # `empty` counts the blocks left in an end-of-band run
     for n in range(len(blocks)):
         if n % interval == 0:
-            position, end, empty = starts[n // interval], starts[n // interval + 1], np.int64(0)
+            position, end, empty = starts[n // interval], starts[n // interval + 1], 0
             previous[0] = previous[1] = previous[2] = previous[3] = 0
         block, slot, k = blocks[n], n % len(unit), first
         if refines and first == 0:
@@ -118,7 +118,7 @@ def _decode(
         while k <= last:
             zeros, value = 64, 0
             if empty == 0:
-                entry = np.int64(lookup[unit[slot, 2 if k else 1], _peek(stream, position, 16)])
+                entry = int(lookup[unit[slot, 2 if k else 1], _peek(stream, position, 16)])
                 if entry == 0:
                     return False
                 position += entry >> 8
@@ -155,7 +155,7 @@ def _decode(
     return True
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _token(symbol: int, value: int) -> int:
     """A symbol completed by the size of a value, and the value's bits."""
     size = 0
@@ -164,7 +164,7 @@ def _token(symbol: int, value: int) -> int:
     return (symbol | size) << 20 | size << 16 | (value - (value < 0)) & (1 << size) - 1
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _tokenise(
     tokens: np.ndarray,
     counts: np.ndarray,
@@ -236,7 +236,7 @@ def _tokenise(
     return size
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _pack(tokens: np.ndarray, codes: np.ndarray, out: np.ndarray) -> int:
     size = held = count = 0
     for n in range(len(tokens) + 1):

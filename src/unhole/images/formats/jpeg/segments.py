@@ -30,7 +30,7 @@ class Frame(NamedTuple):
 
 def split(data: bytes) -> list[Segment]:
     """The segments of the first picture, to its end marker if it has one. What follows is left behind."""
-    segments, at = [], 2
+    segments, at = list[Segment](), 2
     while found := MARKER.search(data, at):
         marker, start = found[0][1], found.end()
         if marker == EOI:

@@ -1,0 +1,172 @@
+import io
+
+import cv2
+import numpy as np
+import pytest
+from PIL import Image
+
+from images.kit import camera_exif, encoded, noise, scene
+from unhole import UnholeError
+from unhole.images import read_mask
+
+SHAPE = (120, 160)
+Y, X = np.ogrid[:120, :160]
+DISC = np.hypot(Y - 50, X - 45) < 27
+BAR = (abs(Y - 80) < 12) & (abs(X - 125) < 15)
+HOLE = DISC | BAR
+WHITE = HOLE * np.uint8(255)
+
+
+def painted(colour, background, where=HOLE):
+    return np.where(where[..., None], np.uint8(colour), np.uint8(background))
+
+
+def indexed(palette, **info):
+    image = Image.fromarray((~HOLE).astype(np.uint8))
+    image.putpalette(palette)
+    image.info = info
+    return image
+
+
+DRAWN = {
+    "0/255": WHITE,
+    "0/1": HOLE.astype(np.uint8),
+    "1 bit": HOLE,
+    "16 bit": HOLE * np.uint16(65535),
+    "16 bit 0/255": HOLE * np.uint16(255),
+    "labels": DISC * np.uint8(1) + BAR * np.uint8(2),
+    "two greys": DISC * np.uint8(255) + BAR * np.uint8(70),
+    "grey background": painted([255], [60])[..., 0],
+    "palette": indexed([255, 255, 255, 0, 0, 0]),
+    "palette on transparent": indexed([0, 0, 0, 255, 255, 255], transparency=1),
+    "alpha only": painted((255, 255, 255, 255), (255, 255, 255, 0)),
+    "alpha over noise": np.dstack([noise((*SHAPE, 3)), WHITE]),
+    "black on transparent": painted((0, 0, 0, 255), (0, 0, 0, 0)),
+    "faint blue on transparent": painted((0, 0, 90, 80), (255, 255, 255, 0)),
+    "grey and alpha": painted((0, 255), (0, 0)),
+    "blue on black": painted((0, 0, 100), (0, 0, 0)),
+    "two colours on black": painted((255, 0, 0), (0, 0, 0), DISC) + painted((0, 0, 90), (0, 0, 0), BAR),
+    "opaque": painted((255, 255, 255, 255), (0, 0, 0, 255)),
+    "opaque with a clear margin": painted((255, 255, 255, 255), (0, 0, 0, 255)) * (X < 150)[..., None],
+    "noisy background": np.maximum(WHITE, noise(SHAPE, top=4)),
+}
+
+
+@pytest.mark.parametrize("kind", DRAWN)
+def test_a_mask_reads_the_same_as_file_image_and_array(save, kind):
+    mask = DRAWN[kind]
+    image = mask if isinstance(mask, Image.Image) else Image.fromarray(mask)
+    for form in (mask, image, save("a.png", encoded(image, "PNG"))):
+        result = read_mask(form, SHAPE)
+        assert result.dtype == bool
+        assert result.flags.c_contiguous
+        assert np.array_equal(result, HOLE)
+        assert np.array_equal(read_mask(form, SHAPE, invert=True), ~HOLE)
+
+
+@pytest.mark.parametrize(
+    "mask",
+    [
+        HOLE * 1.0,
+        HOLE * 255.0,
+        HOLE * 0.8 + 0.1,
+        HOLE.astype(np.int64),
+        HOLE[..., None],
+        np.asfortranarray(HOLE),
+        HOLE.tolist(),
+        DRAWN["black on transparent"].astype(int),
+        Image.fromarray(WHITE).convert("CMYK"),
+    ],
+)
+def test_other_types_and_layouts(mask):
+    assert np.array_equal(read_mask(mask, SHAPE), HOLE)
+
+
+def test_a_boolean_array_is_not_copied():
+    assert read_mask(HOLE, SHAPE) is HOLE
+
+
+def test_colour_on_white_reads_like_black_on_white():
+    assert np.array_equal(read_mask(painted((255, 0, 0), (255, 255, 255)), SHAPE, invert=True), HOLE)
+
+
+def test_strokes_of_different_colours_may_touch():
+    patch = (abs(Y - 50) < 10) & (abs(X - 80) < 20) & ~DISC
+    mask = painted((255, 255, 255), (0, 0, 0), DISC) + painted((0, 0, 90), (0, 0, 0), patch)
+    assert np.array_equal(read_mask(mask, SHAPE), DISC | patch)
+
+
+@pytest.mark.parametrize("strength", [255, 90])
+def test_a_soft_edge_is_cut_half_way(strength):
+    soft = cv2.GaussianBlur(DISC * np.uint8(strength), (0, 0), 3)
+    for mask in (soft, soft / 255, soft * np.uint16(257), np.dstack([np.zeros((*SHAPE, 3), np.uint8), soft])):
+        assert (read_mask(mask, SHAPE) ^ DISC).sum() < 0.025 * DISC.sum()
+
+
+@pytest.mark.parametrize("quality", [20, 50, 90])
+@pytest.mark.parametrize("colour", [(255, 255, 255), (255, 0, 0), (0, 255, 0)])
+def test_jpeg_noise_does_not_grow_the_mask(save, quality, colour):
+    data = encoded(np.maximum(painted(colour, (0, 0, 0)), noise((*SHAPE, 1), top=4)), "JPEG", quality=quality)
+    for mask in (save("a.jpg", data), np.asarray(Image.open(io.BytesIO(data)))):
+        result = read_mask(mask, SHAPE)
+        assert result.sum() == pytest.approx(HOLE.sum(), rel=0.02)
+        assert not result[cv2.dilate(WHITE, np.ones((5, 5))) == 0].any()
+
+
+def test_noise_alone_is_empty(save):
+    speckle = noise(SHAPE, top=4)
+    files = [save(f"{top}.jpg", encoded(noise(SHAPE, top=top), "JPEG")) for top in (2, 4, 12)]
+    clear = np.zeros((*SHAPE, 4), np.uint8)
+    for mask in (speckle, speckle + 1, speckle / 255, speckle * np.uint16(257), np.zeros(SHAPE), clear, *files):
+        assert not read_mask(mask, SHAPE).any()
+
+
+def test_white_all_over_is_full():
+    for mask in (np.ones(SHAPE), np.full((*SHAPE, 4), 255, np.uint8), 255 - noise(SHAPE, top=4)):
+        assert read_mask(mask, SHAPE).all()
+
+
+def test_the_mask_files_own_orientation_counts(save):
+    path = save("a.png", encoded(np.rot90(WHITE), "PNG", exif=camera_exif(6)))
+    assert np.array_equal(read_mask(path, SHAPE), HOLE)
+
+
+def test_a_small_mask_is_enlarged():
+    assert np.array_equal(read_mask(WHITE, (360, 480)), HOLE.repeat(3, 0).repeat(3, 1))
+    assert read_mask(WHITE, (1001, 1333)).mean() == pytest.approx(HOLE.mean(), rel=0.01)
+
+
+@pytest.mark.parametrize("row", range(500, 508))
+def test_a_thin_line_survives_reduction(row):
+    mask = np.zeros((900, 1200), np.uint8)
+    mask[row], mask[:, row] = 255, 255
+    result = read_mask(mask, SHAPE)
+    assert result.all(axis=1).sum() == result.all(axis=0).sum() == 1
+    assert abs(result.all(axis=1).argmax() - row / 7.5) < 1
+
+
+@pytest.mark.parametrize("shape", [(160, 120), (120, 161), (119, 160), (60, 84)])
+def test_another_aspect_ratio_is_an_error_with_both_sizes(shape):
+    with pytest.raises(UnholeError, match=f"The sketch is {shape[1]}×{shape[0]} .* 160×120"):
+        read_mask(np.zeros(shape, bool), SHAPE, name="sketch")
+
+
+def test_a_photograph_with_an_erased_part_needs_inverting():
+    erased = np.dstack([scene(*SHAPE), ~WHITE])
+    with pytest.raises(UnholeError, match="Invert"):
+        read_mask(erased, SHAPE)
+    assert np.array_equal(read_mask(erased, SHAPE, invert=True), HOLE)
+
+
+@pytest.mark.parametrize(
+    ("mask", "cause"),
+    [
+        (scene(*SHAPE), "photograph"),
+        (np.full(SHAPE, np.nan), "NaN"),
+        (noise((*SHAPE, 6)), "6 channels"),
+        (None, "None"),
+    ],
+)
+def test_what_is_not_a_mask_is_refused(mask, cause):
+    with pytest.raises(UnholeError, match=f"The avoid mask .*{cause}"):
+        read_mask(mask, SHAPE, name="avoid mask")
