@@ -10,10 +10,10 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from PIL import Image
-
 from images import kit
 from images.kit import box, encoded, refill, scene
+from PIL import Image
+
 from unhole import UnholeError, UnholeWarning
 from unhole.images import check_destination, read_picture, write_picture
 

@@ -7,10 +7,10 @@ import numpy as np
 import pillow_heif
 import pytest
 import tifffile
-from PIL import Image, ImageOps, PngImagePlugin
-
 from images import kit
 from images.kit import box, chunk, encoded, noise, opened, refill, scene, with_chunks
+from PIL import Image, ImageOps, PngImagePlugin
+
 from unhole import UnholeError, UnholeWarning
 from unhole.images import read_picture
 

@@ -3,9 +3,9 @@ import struct
 import imagecodecs
 import numpy as np
 import pytest
+from images.kit import box, encoded, noise, opened, refill, scene, with_segments, xmp
 from PIL import Image
 
-from images.kit import box, encoded, noise, opened, refill, scene, with_segments, xmp
 from unhole import UnholeError
 from unhole.images import read_picture
 from unhole.images.formats.jpeg import segments

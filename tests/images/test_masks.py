@@ -3,9 +3,9 @@ import io
 import cv2
 import numpy as np
 import pytest
+from images.kit import camera_exif, encoded, noise, scene
 from PIL import Image
 
-from images.kit import camera_exif, encoded, noise, scene
 from unhole import UnholeError
 from unhole.images import read_mask
 

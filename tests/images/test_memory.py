@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
+from images.kit import box, camera_exif, noise
 from PIL import Image
 
-from images.kit import box, camera_exif, noise
 from unhole import UnholeError
 from unhole.images import from_array, from_pillow, to_pillow
 

@@ -9,10 +9,9 @@ import numpy as np
 import pillow_heif
 import pytest
 import tifffile
-from PIL import Image
-
 from images import kit
 from images.kit import encoded, noise, opened, refill, scene, with_chunks, with_segments, xmp
+
 from unhole import UnholeError, UnholeWarning
 from unhole.images import from_pillow, read_picture, to_pillow
 

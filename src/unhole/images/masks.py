@@ -124,14 +124,14 @@ def _to_bytes(paint: np.ndarray) -> np.ndarray:
 
 
 def _two_valued(paint: np.ndarray) -> tuple[np.ndarray, float] | None:
-    """The strokes and their value, if that and zero are the only values. Blank bands cost one look."""
+    """The strokes and their value, if that and zero are the only values. What is blank costs one look."""
     marked, value = np.zeros(paint.shape, bool), 0
-    rows = 1 + 2**18 // paint.shape[1]
+    rows = 1 + 2**20 // paint.shape[1]
     for top in range(0, len(paint), rows):
-        band = paint[top : top + rows]
-        if (peak := band.max()) > 0:
-            value = value or peak
-            if np.count_nonzero(np.equal(band, value, out=marked[top : top + rows])) != np.count_nonzero(band):
+        peaks = paint[top : top + rows].max(axis=0)
+        if len(columns := np.flatnonzero(peaks > 0)):
+            part, value = np.s_[top : top + rows, columns[0] : columns[-1] + 1], value or peaks.max()
+            if np.count_nonzero(np.equal(paint[part], value, out=marked[part])) != np.count_nonzero(paint[part]):
                 return None
     return marked, value
 

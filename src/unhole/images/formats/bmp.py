@@ -2,6 +2,7 @@
 
 import io
 import struct
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -17,7 +18,7 @@ EMBEDDED = b"DEBM"  # the colour space of a file that holds its profile
 class Layout(NamedTuple):
     header: bytes  # all from the size of the header to the first row
     depth: int  # bits of one pixel
-    masks: tuple[int, ...]  # the bits of red, green, blue and alpha, at depths 16 and 32
+    masks: Sequence[int]  # the bits of red, green, blue and alpha, at depths 16 and 32
     top_down: bool
 
 
@@ -66,7 +67,7 @@ def read(data: bytes, max_pixels: int) -> Picture:
 
 def write(picture: Picture, samples: np.ndarray, changed: np.ndarray) -> list[bytes]:
     layout, icc = picture.details or _new_layout(picture), picture.metadata.icc
-    if layout.depth in (16, 32):
+    if layout.masks:
         words = np.zeros(samples.shape[:2], f"<u{layout.depth // 8}")
         for channel, mask in enumerate(layout.masks):
             unit = mask & -mask
@@ -74,7 +75,7 @@ def write(picture: Picture, samples: np.ndarray, changed: np.ndarray) -> list[by
         rows = words.view(np.uint8)
     else:
         rows = pack_rows(samples[..., ::-1], picture.bits)
-    body = np.pad(rows[:: 1 if layout.top_down else -1], ((0, 0), (0, -rows.shape[1] % 4))).tobytes()
+    body = np.pad(rows[:: 1 if layout.top_down else -1], ((0, 0), (0, -len(rows[0]) % 4))).tobytes()
     header = bytearray(layout.header)
     if header[0] > 12:
         struct.pack_into("<I", header, 20, len(body))
@@ -84,7 +85,7 @@ def write(picture: Picture, samples: np.ndarray, changed: np.ndarray) -> list[by
     return [struct.pack("<2sI4xI", b"BM", start + len(body) + len(icc), start), bytes(header), body, icc]
 
 
-def _unpack(rows: np.ndarray, width: int, depth: int, masks: tuple[int, ...]) -> np.ndarray:
+def _unpack(rows: np.ndarray, width: int, depth: int, masks: Sequence[int]) -> np.ndarray:
     if depth == 24:
         return np.ascontiguousarray(rows[:, : 3 * width].reshape(len(rows), width, 3)[..., ::-1])
     if depth <= 8:

@@ -9,7 +9,7 @@ from unhole.images.codings import Premultiplied, Widened
 from unhole.images.formats.heif import colour_codes, read_header, with_metadata
 from unhole.images.picture import Picture, as_stored
 
-QUALITY = 80
+QUALITY = 70
 
 
 def read(data: bytes, max_pixels: int) -> Picture:
@@ -34,7 +34,7 @@ def write(picture: Picture, samples: np.ndarray, changed: np.ndarray) -> list[by
         out,
         quality=-1 if picture.lossless else QUALITY,
         chroma=444 if picture.lossless else (420, 420, 422, 444)[chroma],
-        enc_params={"preset": "fast"},
+        enc_params={"preset": "veryfast"},
         save_nclx_profile=True,
         color_primaries=primaries,
         transfer_characteristics=transfer,

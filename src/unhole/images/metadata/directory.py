@@ -1,5 +1,6 @@
 """The tag directories that TIFF files and EXIF blocks are made of."""
 
+import math
 import struct
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -51,9 +52,12 @@ class Directory:
         note = self.children.get(EXIF, Directory()).fields.get(MAKER_NOTE)
         pinned = note if note and len(out) <= note.offset < 2**20 and len(note.value) > width else None
 
+        def pin(before: float) -> None:
+            if pinned and len(out) <= pinned.offset < before:
+                out.extend(bytes(pinned.offset - len(out)) + pinned.value + bytes(8))  # some point just past their end
+
         def place(value: bytes) -> bytes:
-            if pinned and len(out) <= pinned.offset < len(out) + len(value) + 1:
-                out.extend(bytes(pinned.offset - len(out)) + pinned.value)
+            pin(before=len(out) + len(value) + 1)
             out.extend(bytes(len(out) % 2) + value)
             return struct.pack(self.order + word, len(out) - len(value))
 
@@ -70,8 +74,7 @@ class Directory:
             return place(b"".join(table) + bytes(width))
 
         out[width : 2 * width] = write(self)
-        if pinned and len(out) <= pinned.offset:
-            out.extend(bytes(pinned.offset - len(out)) + pinned.value)
+        pin(before=math.inf)
         return bytes(out)
 
 

@@ -37,7 +37,7 @@ def decode_scan(data: bytes, scan: Scan, tables: dict[int, bytes], coefficients:
         for symbol, length, code in _codes(tables.get(number, b"")):
             lookup[number, code << 16 - length : code + 1 << 16 - length] = length << 8 | symbol
     stream = np.frombuffer(b"".join(pieces) + bytes(1024), np.uint8)  # a block is checked only after it is read
-    if len(pieces) * scan.interval < len(scan.blocks) or not _decode(stream, starts, lookup, coefficients, *scan):
+    if len(pieces) * scan.interval < len(scan.blocks) or not _decode(stream, starts, lookup, coefficients, scan):
         raise UnholeError("its JPEG data is damaged or cut short")
 
 
@@ -45,7 +45,7 @@ def encode_scan(scan: Scan, tables: dict[int, bytes], coefficients: np.ndarray) 
     """The tables used, and the coded scan. A given table is replaced only if it lacks a symbol."""
     room = np.count_nonzero(coefficients[:, scan.first : scan.last + 1]) + 6 * len(scan.blocks)
     tokens, counts = np.empty(room, np.uint32), np.zeros(10 << 8, np.int64)
-    tokens = tokens[: _tokenise(tokens, counts, coefficients, *scan)]
+    tokens = tokens[: _tokenise(tokens, counts, coefficients, scan)]
     used, codes = {}, np.zeros((10, 256), np.int64)
     for number, count in enumerate(counts.reshape(10, 256)[:8]):
         if count.any():
@@ -90,20 +90,8 @@ def _peek(stream: np.ndarray, position: int, count: int) -> int:
 
 
 @kernel
-def _decode(
-    stream: np.ndarray,
-    starts: np.ndarray,
-    lookup: np.ndarray,
-    coefficients: np.ndarray,
-    blocks: np.ndarray,
-    unit: np.ndarray,
-    interval: int,
-    first: int,
-    last: int,
-    refines: bool,
-    shift: int,
-    progressive: bool,
-) -> bool:
+def _decode(stream: np.ndarray, starts: np.ndarray, lookup: np.ndarray, coefficients: np.ndarray, scan: Scan) -> bool:
+    blocks, unit, interval, first, last, refines, shift, progressive = scan
     previous = np.empty(4, np.int64)
     position = end = empty = 0  # `empty` counts the blocks left in an end-of-band run
     for n in range(len(blocks)):
@@ -165,20 +153,9 @@ def _token(symbol: int, value: int) -> int:
 
 
 @kernel
-def _tokenise(
-    tokens: np.ndarray,
-    counts: np.ndarray,
-    coefficients: np.ndarray,
-    blocks: np.ndarray,
-    unit: np.ndarray,
-    interval: int,
-    first: int,
-    last: int,
-    refines: bool,
-    shift: int,
-    progressive: bool,
-) -> int:
+def _tokenise(tokens: np.ndarray, counts: np.ndarray, coefficients: np.ndarray, scan: Scan) -> int:
     """A symbol comes before the correction bits that it passes, so its place is kept and filled in later."""
+    blocks, unit, interval, first, last, refines, shift, progressive = scan
     previous = np.empty(4, np.int64)
     size = empty = run_place = 0
     for n in range(len(blocks)):
