@@ -1,6 +1,24 @@
-"""Remove anything from a picture."""
+"""Remove anything from a picture: see `inpaint` and `inpaint_file`."""
+
+from typing import TYPE_CHECKING, Any
 
 from unhole.errors import UnholeError, UnholeWarning
 
+if TYPE_CHECKING:
+    from unhole.api import inpaint, inpaint_file, list_methods
+
 __version__ = "0.1.0"
-__all__ = ["UnholeError", "UnholeWarning"]
+__all__ = ["UnholeError", "UnholeWarning", "inpaint", "inpaint_file", "list_methods"]
+
+
+def __getattr__(name: str) -> Any:
+    """The calls are imported at first use, which keeps `import unhole` and `unhole --help` instant."""
+    if name not in __all__:
+        raise AttributeError(f"module 'unhole' has no attribute {name!r}")
+    from unhole import api
+
+    return getattr(api, name)
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__})

@@ -1,0 +1,3 @@
+from unhole.cli import main
+
+main()

@@ -1,0 +1,131 @@
+"""The public calls."""
+
+import os
+import warnings
+from typing import Any, TypeVar
+
+import numpy as np
+from PIL import Image
+
+from unhole import images
+from unhole.errors import UnholeError, UnholeWarning
+from unhole.geometry import grow_round
+from unhole.methods import registry
+from unhole.pipeline.fill import fill
+
+PathLike = str | os.PathLike[str]
+Mask = np.ndarray | Image.Image | PathLike
+AnyImage = TypeVar("AnyImage", np.ndarray, Image.Image)
+NEARLY_FULL = 0.9
+
+
+def inpaint(
+    image: AnyImage,
+    mask: Mask,
+    method: PathLike = "auto",
+    *,
+    grow: int = 0,
+    sketch: Mask | None = None,
+    avoid: Mask | None = None,
+    seed: int = 0,
+    invert_mask: bool = False,
+    **options: Any,
+) -> AnyImage:
+    """Fill the part of an image that a mask marks, and change nothing else.
+
+    Args:
+        image: An H×W or H×W×C array of any numeric type, or a Pillow image. It is not changed.
+        mask: True or white marks the hole. An array, a Pillow image or a path, as are `sketch` and `avoid`.
+        method: A name from `list_methods()`, or the path of an exported `.onnx` file.
+        grow: Widen the hole by this many pixels.
+        sketch: Lines for edges inside the hole to follow.
+        avoid: What must stay, but never be copied from.
+        seed: Another seed gives another fill.
+        invert_mask: Black marks the hole.
+        **options: The method's own.
+
+    Returns:
+        A new image of the same kind, shape and type.
+
+    Raises:
+        UnholeError: For any bad input.
+    """
+    picture = images.from_pillow(image) if isinstance(image, Image.Image) else images.from_array(image)
+    filled, hole = _fill(picture, mask, method, grow, sketch, avoid, seed, invert_mask, images.MAX_PIXELS, options)
+    if isinstance(image, Image.Image):
+        return images.to_pillow(image, filled, hole)
+    return filled.reshape(image.shape).astype(image.dtype, copy=False)
+
+
+def inpaint_file(
+    source: PathLike,
+    mask: Mask,
+    destination: PathLike,
+    method: PathLike = "auto",
+    *,
+    grow: int = 0,
+    sketch: Mask | None = None,
+    avoid: Mask | None = None,
+    seed: int = 0,
+    invert_mask: bool = False,
+    overwrite: bool = False,
+    max_pixels: int = images.MAX_PIXELS,
+    **options: Any,
+) -> None:
+    """`inpaint` from file to file, keeping depth, profile and metadata. Masks match the picture as displayed.
+
+    The destination's suffix chooses its format. It is written atomically, and replaced only with `overwrite`.
+    Files of more than `max_pixels` are refused before they are decoded.
+    """
+    images.check_destination(None, destination, overwrite=overwrite)
+    picture = images.read_picture(source, max_pixels=max_pixels)
+    images.check_destination(picture, destination, overwrite=overwrite)
+    filled, hole = _fill(picture, mask, method, grow, sketch, avoid, seed, invert_mask, max_pixels, options)
+    images.write_picture(picture, filled, hole, destination, overwrite=overwrite)
+
+
+def list_methods() -> list[str]:
+    """The names of the methods that can run now."""
+    return list(registry.METHODS)
+
+
+def _fill(
+    picture: images.Picture,
+    mask: Mask,
+    method: PathLike,
+    grow: int,
+    sketch: Mask | None,
+    avoid: Mask | None,
+    seed: int,
+    invert_mask: bool,
+    max_pixels: int,
+    options: dict[str, Any],
+) -> tuple[np.ndarray, np.ndarray]:
+    """The filled pixels, and the hole as it was read and grown."""
+    for name, value in (("grow", grow), ("seed", seed)):
+        if not isinstance(value, int | np.integer) or value < 0:
+            raise UnholeError(f"{name} must be a whole number, 0 or more, not {value!r}.")
+    shape = picture.pixels.shape[:2]
+    hole = images.read_mask(mask, shape, invert=invert_mask, max_pixels=max_pixels)
+    lines, barred = (
+        None if source is None else images.read_mask(source, shape, name=name, max_pixels=max_pixels)
+        for source, name in ((sketch, "sketch"), (avoid, "avoid mask"))
+    )
+    chosen = registry.find(method, **options)
+    if lines is not None and not chosen.traits.sketch:
+        raise UnholeError(f"{chosen.traits.name} cannot follow a sketch; auto can.")
+    if grow:
+        grown = grow_round(hole, int(grow))
+        hole = grown if barred is None else hole | grown & ~barred
+    share = np.count_nonzero(hole) / hole.size
+    if share == 0:
+        warnings.warn("The mask is empty, so the picture is unchanged.", UnholeWarning, stacklevel=3)
+        return picture.pixels.copy(), hole
+    if share == 1:
+        raise UnholeError(
+            f"The mask{', once grown,' * bool(grow)} covers the whole picture, so there is nothing to fill from."
+        )
+    if share > NEARLY_FULL:
+        advice = "White marks what is removed; if you meant black, invert the mask."
+        warnings.warn(f"The mask covers {share:.1%} of the picture. {advice}", UnholeWarning, stacklevel=3)
+    return fill(picture, hole, chosen, sketch=lines, avoid=barred, seed=int(seed)), hole

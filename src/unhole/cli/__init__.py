@@ -1,0 +1,41 @@
+"""The `unhole` command. A command imports what it needs when it runs, so that `--help` is instant."""
+
+import sys
+import warnings
+from typing import Annotated
+
+import typer
+
+import unhole
+from unhole.cli.fill import fill
+from unhole.cli.methods import methods
+
+app = typer.Typer(no_args_is_help=True, add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
+app.command()(fill)
+app.command()(methods)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        print(f"unhole {unhole.__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _root(
+    version: Annotated[
+        bool, typer.Option("--version", help="Show the version.", callback=_print_version, is_eager=True)
+    ] = False,
+) -> None:
+    """Remove anything from a picture, and change nothing else."""
+
+
+def main() -> None:
+    """Run the command. Bad input ends in its message and status 1, without a traceback."""
+    with warnings.catch_warnings():
+        warnings.simplefilter("always", unhole.UnholeWarning)
+        warnings.showwarning = lambda message, *_, **__: print(f"unhole: {message}", file=sys.stderr)
+        try:
+            app(prog_name="unhole")
+        except unhole.UnholeError as error:
+            sys.exit(f"unhole: {error}")

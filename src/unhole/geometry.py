@@ -1,0 +1,88 @@
+"""Boxes and boolean masks."""
+
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+
+class Box(NamedTuple):
+    top: int
+    left: int
+    bottom: int
+    right: int
+
+    @classmethod
+    def around(cls, mask: np.ndarray) -> "Box":
+        """The smallest box that holds every true pixel; of no size if there is none."""
+        rows = np.flatnonzero(mask.any(1))
+        if not len(rows):
+            return cls(0, 0, 0, 0)
+        cols = np.flatnonzero(mask[rows[0] : rows[-1] + 1].any(0))
+        return cls(int(rows[0]), int(cols[0]), int(rows[-1]) + 1, int(cols[-1]) + 1)
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return self.bottom - self.top, self.right - self.left
+
+    @property
+    def area(self) -> int:
+        return (self.bottom - self.top) * (self.right - self.left)
+
+    @property
+    def slices(self) -> tuple[slice, slice]:
+        return slice(self.top, self.bottom), slice(self.left, self.right)
+
+    def grown(self, margin: int, within: tuple[int, ...], align: int = 1) -> "Box":
+        """With a margin, then out to multiples of `align`, but inside an array of the shape `within`."""
+        top, left = (max(0, (edge - margin) // align * align) for edge in self[:2])
+        bottom, right = (-(-(edge + margin) // align) * align for edge in self[2:])
+        return Box(top, left, min(bottom, within[0]), min(right, within[1]))
+
+    def joined(self, other: "Box") -> "Box":
+        return Box(*map(min, self[:2], other[:2]), *map(max, self[2:], other[2:]))
+
+    def sized(self, height: int, width: int, within: tuple[int, ...]) -> "Box":
+        """With these sides, or an array's if that is smaller, and as nearly on the same centre as the array allows."""
+        height, width = min(height, within[0]), min(width, within[1])
+        top = min(max(0, (self.top + self.bottom - height) // 2), within[0] - height)
+        left = min(max(0, (self.left + self.right - width) // 2), within[1] - width)
+        return Box(top, left, top + height, left + width)
+
+    def moved(self, down: int, right: int) -> "Box":
+        return Box(self.top + down, self.left + right, self.bottom + down, self.right + right)
+
+
+def components(mask: np.ndarray) -> tuple[np.ndarray, list[Box]]:
+    """Labels from 1 for the 8-connected parts of a mask, and the box of each."""
+    _, labels, stats, _ = cv2.connectedComponentsWithStats(mask.view(np.uint8))
+    return labels, [Box(y, x, y + h, x + w) for x, y, w, h, _ in stats[1:].tolist()]
+
+
+def where(mask: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """`np.nonzero`, which is several times slower in two dimensions than in one."""
+    return np.divmod(np.flatnonzero(mask), mask.shape[1])
+
+
+def dilate(mask: np.ndarray, radius: int) -> np.ndarray:
+    """Grow by a square."""
+    return cv2.dilate(mask.view(np.uint8), np.ones((2 * radius + 1,) * 2, np.uint8)).view(bool)
+
+
+def depth(mask: np.ndarray) -> np.ndarray:
+    """Each pixel's distance to the nearest false one. The array's border is not one."""
+    return cv2.distanceTransform(mask.view(np.uint8), cv2.DIST_L2, cv2.DIST_MASK_5)
+
+
+def grow_round(mask: np.ndarray, radius: int) -> np.ndarray:
+    """Grow by a disc, a band of rows at a time so that only what lies near the mask is measured."""
+    radius = min(radius, sum(mask.shape))
+    grown, band = np.zeros(mask.shape, bool), max(256, 4 * radius)
+    for top in range(0, len(mask), band):
+        box = Box.around(mask[top : top + band]).moved(top, 0)
+        if box.area:
+            near = box.grown(radius, mask.shape)
+            outside = np.ones(near.shape, np.uint8)
+            outside[box.moved(-near.top, -near.left).slices] = ~mask[box.slices]
+            grown[near.slices] |= cv2.distanceTransform(outside, cv2.DIST_L2, cv2.DIST_MASK_PRECISE) <= radius + 0.5
+    return grown

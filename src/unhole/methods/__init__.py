@@ -1,0 +1,1 @@
+"""Ways to fill one window. They know nothing of files, types, alpha, cropping or pasting."""

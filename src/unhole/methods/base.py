@@ -1,0 +1,54 @@
+"""What a method is given, what it returns, and what it says of itself."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+
+@dataclass(frozen=True)
+class Request:
+    """One window to fill. A method must not change these arrays."""
+
+    image: np.ndarray  # H×W×C float32, nominally from 0 to 1, and zero in the hole
+    hole: np.ndarray  # H×W bool: all that may not be read, so also what the user wants avoided; never all true
+    sketch: np.ndarray | None = None  # H×W bool guide lines
+    seed: int = 0
+    step: float = 0.0  # between neighbouring values of the picture's type; 0 for floats
+
+
+class Attention(NamedTuple):
+    """Where a network looked. The window is a grid of equal cells, numbered row by row."""
+
+    grid: tuple[int, int]
+    targets: np.ndarray
+    sources: np.ndarray
+    weights: np.ndarray  # targets × sources; each row sums to 1
+
+
+class Result(NamedTuple):
+    image: np.ndarray  # like the request's; only the hole is used
+    attention: Attention | None = None
+
+
+@dataclass(frozen=True)
+class Traits:
+    """What the pipeline must know of a method. An exported network carries this in its file."""
+
+    name: str
+    family: str
+    paper: str
+    summary: str
+    context: int = 8  # pixels of margin that even the thinnest hole needs
+    rgb: bool = False  # takes only three channels, exposed like a photograph and within 0 to 1
+    multiple: int = 1  # of a window's sides
+    max_side: int | None = None  # with a limit, larger windows are reduced
+    sketch: bool = False  # follows guide lines
+    refine: bool = False  # wants fringes hidden, exact fills tried first, and detail added
+
+
+@dataclass(frozen=True)
+class Method:
+    traits: Traits
+    fill: Callable[..., Result]  # takes a request, then its own options by keyword

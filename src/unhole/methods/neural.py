@@ -1,0 +1,73 @@
+"""Run an exported network with ONNX Runtime.
+
+The file's inputs are float32 and (1, channels, height, width): `image` (RGB from -1 to 1), `hole` and `sketch`
+(0 or 1) and `noise` (standard normal). Its first output is the painted image. Three more are optional: `attention`,
+`targets` and `sources`, as in `Attention`, over cells of 8 × 8 pixels. Its metadata holds its `Traits` as JSON.
+"""
+
+import functools
+import json
+from pathlib import Path
+
+import numpy as np
+import onnxruntime
+
+from unhole import threads
+from unhole.errors import UnholeError
+from unhole.methods.base import Attention, Request, Result, Traits
+
+INPUTS = ("image", "hole", "sketch", "noise")
+TRAITS_KEY, FORMAT_KEY, FORMAT = "unhole.traits", "unhole.format", "1"
+GPU_PROVIDERS = ("CUDAExecutionProvider", "MIGraphXExecutionProvider", "ROCMExecutionProvider", "DmlExecutionProvider")
+
+
+class Network:
+    def __init__(self, path: Path) -> None:
+        options = onnxruntime.SessionOptions()
+        options.log_severity_level = 3  # the file holds tensors that only PyTorch reads
+        options.intra_op_num_threads = min(threads.count(), 8)
+        options.add_session_config_entry("session.force_spinning_stop", "1")  # leave the cores to the next step
+        try:
+            self.session = onnxruntime.InferenceSession(path, options, providers=providers())
+        except Exception as error:  # ONNX Runtime's errors share no other base
+            raise UnholeError(f"Cannot load the network {path}: {error}") from error
+        metadata = self.session.get_modelmeta().custom_metadata_map
+        if FORMAT_KEY not in metadata:
+            raise UnholeError(f"{path} was not exported by unhole, so what its inputs mean is unknown.")
+        if metadata[FORMAT_KEY] != FORMAT:
+            raise UnholeError(f"{path} has format {metadata[FORMAT_KEY]}, which needs a newer unhole.")
+        self.traits = Traits(**json.loads(metadata[TRAITS_KEY]))
+
+    def fill(self, request: Request) -> Result:
+        painted, *looks = self.session.run(None, inputs(request))
+        image = np.ascontiguousarray((0.5 * painted[0] + 0.5).transpose(1, 2, 0))
+        if not looks:
+            return Result(image)
+        weights, targets, sources = looks
+        return Result(image, Attention((image.shape[0] // 8, image.shape[1] // 8), targets, sources, weights))
+
+
+def inputs(request: Request) -> dict[str, np.ndarray]:
+    hole = request.hole[None, None].astype(np.float32)
+    sketch = np.zeros_like(hole) if request.sketch is None else request.sketch * hole
+    noise = np.random.default_rng(request.seed).standard_normal(hole.shape, np.float32)
+    image = 2 * np.ascontiguousarray(request.image.transpose(2, 0, 1)[None]) - 1
+    return dict(zip(INPUTS, (image, hole, sketch, noise), strict=True))
+
+
+def providers() -> list[str]:
+    """A GPU's provider if one is installed, then the CPU's. Never one that sends the picture elsewhere."""
+    installed = onnxruntime.get_available_providers()
+    return [*(name for name in GPU_PROVIDERS if name in installed), "CPUExecutionProvider"]
+
+
+def load(path: Path) -> Network:
+    """The network in a file, kept in memory until the file changes."""
+    if not path.is_file():
+        raise UnholeError(f"Cannot load the network {path}: there is no such file.")
+    return _load(path.resolve(), path.stat().st_mtime_ns)
+
+
+@functools.lru_cache(maxsize=4)
+def _load(path: Path, modified: int) -> Network:
+    return Network(path)

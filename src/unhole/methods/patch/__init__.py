@@ -1,0 +1,1 @@
+"""Fills that copy known patches."""

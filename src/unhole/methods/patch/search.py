@@ -1,0 +1,116 @@
+"""PatchMatch (Barnes et al. 2009) on a grid of overlapping patches, and the blending of what it finds.
+
+A field holds, for each patch of the grid, the offset in rows and columns to its source. Patch (i, j) has its top-left
+corner at `(top, left) + STRIDE * (i, j)`, and may hang over the image's border. Features are H×W×4 uint8.
+"""
+
+from typing import Any
+
+import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.extending import intrinsic
+
+from unhole.kernels import kernel
+
+PATCH, STRIDE = 8, 4
+HOPELESS = 1 << 30
+
+
+@intrinsic
+def _row_distance(_: Any, flat: Any, first: Any, second: Any) -> Any:
+    """Sum of squared differences between two runs of `4 * PATCH` bytes. Numba would not vectorise so short a loop."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        data = context.make_array(signature.args[0])(context, builder, arguments[0]).data
+        narrow, wide = (ir.VectorType(ir.IntType(bits), 4 * PATCH) for bits in (8, 32))
+        a, b = (
+            builder.zext(builder.load(builder.bitcast(builder.gep(data, [at]), narrow.as_pointer()), align=1), wide)
+            for at in arguments[1:]
+        )
+        difference = builder.sub(a, b)
+        name = f"llvm.vector.reduce.add.v{4 * PATCH}i32"
+        total = builder.module.globals.get(name) or ir.Function(
+            builder.module, ir.FunctionType(ir.IntType(32), [wide]), name
+        )
+        return builder.call(total, [builder.mul(difference, difference)])
+
+    return types.int32(flat, types.int64, types.int64), generate
+
+
+@kernel
+def search(
+    features: np.ndarray, usable: np.ndarray, active: np.ndarray, field: np.ndarray,
+    top: int, left: int, passes: int, reach: int, coherence: float, fallback: np.ndarray, seed: int,
+) -> None:  # fmt: skip
+    """Improve the active patches' sources, among the corners marked `usable`. `features` is flattened.
+
+    Each patch tries its neighbours' offsets, then random ones from `reach` away down to one pixel. A random one must
+    cost under `coherence` times the best, since neighbours that agree keep texture whole. A patch that finds no valid
+    source nearby draws one from the corners in `fallback`.
+    """
+    height, width = usable.shape
+    rows, cols = active.shape
+    state = seed * 2 + 1
+    for turn in range(passes):
+        step = 1 - 2 * (turn % 2)
+        for index in range(rows * cols):
+            i, j = divmod(index if step > 0 else rows * cols - 1 - index, cols)
+            if not active[i, j]:
+                continue
+            y, x = top + STRIDE * i, left + STRIDE * j
+            # At the border, compare the nearest whole patch.
+            y0, x0 = min(max(y, 0), height - PATCH), min(max(x, 0), width - PATCH)
+            down, across, best, radius, trial = 0, 0, HOPELESS, reach, -1
+            while radius >= 1 or trial < 4:
+                trial += 1
+                state = (state * 6364136223846793005 + 1442695040888963407) & 0x7FFFFFFFFFFFFFFF
+                if trial < 5:
+                    a, b = i + step * ((trial == 3) - (trial == 1)), j + step * ((trial == 4) - (trial == 2))
+                    if not (0 <= a < rows and 0 <= b < cols and active[a, b]):
+                        continue
+                    dy, dx = np.int64(field[a, b, 0]), np.int64(field[a, b, 1])
+                elif best == HOPELESS and trial > 24:
+                    pick = (state >> 24) % len(fallback)
+                    dy, dx = fallback[pick] // width - y0, fallback[pick] % width - x0
+                else:
+                    dy = down + ((state >> 16 & 0xFFFF) * (2 * radius + 1) >> 16) - radius
+                    dx = across + ((state >> 40 & 0xFFFF) * (2 * radius + 1) >> 16) - radius
+                    radius //= 1 + (best < HOPELESS)
+                v, u = y0 + dy, x0 + dx
+                if (dy == down and dx == across) or not (0 <= v < height and 0 <= u < width and usable[v, u]):
+                    continue
+                limit, cost = best if trial < 5 or best == HOPELESS else int(best * coherence), 0
+                for row in range(PATCH):
+                    cost += _row_distance(features, 4 * ((y0 + row) * width + x0), 4 * ((v + row) * width + u))
+                    if cost >= limit:
+                        break
+                if cost < limit:
+                    down, across, best = dy, dx, cost
+            field[i, j, 0], field[i, j, 1] = down, across
+
+
+@kernel
+def vote(
+    source: np.ndarray, active: np.ndarray, field: np.ndarray, top: int, left: int,
+    window: np.ndarray, out: np.ndarray, size: np.ndarray,
+) -> None:  # fmt: skip
+    """Add each active patch's source, times `window`, into `out`, and the sum of its channels' magnitudes into `size`.
+
+    `out[0, 0]` lies at the grid's origin. Indices are unsigned so that Numba does not test them for wrapping.
+    """
+    height, width, channels = source.shape
+    for i in range(active.shape[0]):
+        for j in range(active.shape[1]):
+            if not active[i, j]:
+                continue
+            v, u = top + STRIDE * i + field[i, j, 0], left + STRIDE * j + field[i, j, 1]
+            for row in range(max(0, -v), min(PATCH, height - v)):
+                for col in range(max(0, -u), min(PATCH, width - u)):
+                    y, x, weight = np.uint64(STRIDE * i + row), np.uint64(STRIDE * j + col), window[row, col]
+                    total = np.float32(0)
+                    for c in range(np.uint64(channels)):
+                        value = weight * source[np.uint64(v + row), np.uint64(u + col), c]
+                        out[y, x, c] += value
+                        total += abs(value)
+                    size[y, x] += total

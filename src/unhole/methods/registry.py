@@ -1,0 +1,68 @@
+"""Methods by name. A method's code is imported only when it is asked for."""
+
+import dataclasses
+import functools
+import inspect
+import os
+import pkgutil
+from pathlib import Path
+from typing import Any
+
+from unhole.errors import UnholeError
+from unhole.methods.base import Method, Traits
+
+WEIGHTS = Path(__file__).parent.parent / "weights"
+
+UNHOLE_NET = Traits(
+    "unhole-net",
+    "network",
+    "after Edge+FSM",
+    "The shipped network alone: large holes come out soft",
+    context=64,
+    rgb=True,
+    multiple=32,
+    max_side=576,
+    sketch=True,
+)
+AUTO = dataclasses.replace(
+    UNHOLE_NET, name="auto", family="default", summary="The shipped network, with full-resolution detail", refine=True
+)
+
+# What runs each method: an ONNX file, or a function as "module:name".
+METHODS: dict[str, tuple[Traits, Path | str]] = {
+    traits.name: (traits, source)
+    for traits, source in [
+        (AUTO, WEIGHTS / "unhole-net.onnx"),
+        (UNHOLE_NET, WEIGHTS / "unhole-net.onnx"),
+        (
+            Traits("harmonic", "smooth", "Laplace's equation", "The smoothest fill; for data and flat areas"),
+            "unhole.methods.smooth.harmonic:fill",
+        ),
+        (
+            Traits("telea", "smooth", "Telea 2004", "Marches in from the rim; for thin scratches", context=16),
+            "unhole.methods.smooth.telea:fill",
+        ),
+    ]
+}
+
+
+def find(name: str | os.PathLike[str], **options: Any) -> Method:
+    """The method with this name, or the exported network at this path, with its options bound."""
+    name = os.fspath(name)
+    traits, source = METHODS.get(name, (None, Path(name)))
+    if traits is None and not name.lower().endswith(".onnx"):
+        raise UnholeError(f"There is no method {name!r}. Give one of {', '.join(METHODS)}, or an exported .onnx file.")
+    if isinstance(source, Path):
+        from unhole.methods import neural
+
+        network = neural.load(source)
+        traits, fill = traits or network.traits, network.fill
+    else:
+        fill = pkgutil.resolve_name(source)
+    assert traits is not None
+    accepted = list(inspect.signature(fill).parameters)[1:]
+    if unknown := sorted(options.keys() - accepted):
+        raise UnholeError(
+            f"{traits.name} has no option {unknown[0]!r}; its options are: {', '.join(accepted) or 'none'}."
+        )
+    return Method(traits, functools.partial(fill, **options))

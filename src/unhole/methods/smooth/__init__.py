@@ -1,0 +1,1 @@
+"""Fills that continue the rim smoothly."""

@@ -1,0 +1,1 @@
+"""Trainable networks, in PyTorch. They need the `train` extra; filling a picture does not."""

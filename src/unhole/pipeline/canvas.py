@@ -1,0 +1,117 @@
+"""Between a picture's own pixels and the float windows that methods fill."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from unhole.geometry import Box
+from unhole.images import Picture
+from unhole.methods.smooth.push_pull import push_pull
+from unhole.pixels import put
+
+
+@dataclass(frozen=True)
+class Canvas:
+    """A window as float32, nominally from 0 to 1. Channels that need no filling are left out."""
+
+    image: np.ndarray  # zero where unknown
+    unknown: np.ndarray
+    colours: int  # how many leading channels make one colour, with 0 as black
+    step: float  # between neighbouring values of the picture's type
+    channels: list[int]  # for each of the picture's channels, the one of `image` that gives it
+    low: np.ndarray  # picture = low + span * image, for each of the picture's channels
+    span: np.ndarray
+    bounded: np.ndarray  # whether its values must stay within that range
+
+    def paste(self, filled: np.ndarray, target: np.ndarray, pixels: np.ndarray) -> None:
+        """Write `filled` into the window `pixels` of the picture, where `target` is true."""
+        box = Box.around(target).slices
+        values = filled[box] if self.channels == list(range(filled.shape[2])) else filled[box][..., self.channels]
+        if self.bounded.all():
+            values = values.clip(0, 1)
+        elif self.bounded.any():
+            values = np.where(self.bounded, values.clip(0, 1), values)
+        values = _affine(values, self.span, self.low, _wide(pixels.dtype))
+        if pixels.dtype.kind != "f":
+            values = np.rint(values, out=values)
+        if not self.bounded.all():
+            limits = np.finfo(pixels.dtype) if pixels.dtype.kind == "f" else np.iinfo(pixels.dtype)
+            values = values.clip(
+                limits.min, np.nextafter(values.dtype.type(limits.max), 0) if pixels.itemsize == 8 else limits.max
+            )
+        put(pixels[box], values, target[box])
+
+
+def read(picture: Picture, pixels: np.ndarray, hidden: np.ndarray) -> Canvas | None:
+    """The window `pixels` of a picture, without what is hidden or not finite. None if that leaves nothing."""
+    unknown = hidden
+    if pixels.dtype.kind == "f" and not (finite := np.isfinite(pixels)).all():
+        unknown = hidden | ~finite.all(2)
+    if unknown.all():
+        return None
+    # Unknown pixels take a known one's value, so that nothing below can depend on them, or needs a mask.
+    window = np.array(pixels, None if pixels.dtype in (np.uint8, np.uint16) else _wide(pixels.dtype), order="C")
+    sample = window[np.unravel_index(np.argmin(unknown), unknown.shape)].copy()
+    box = Box.around(unknown).slices
+    put(window[box], sample, unknown[box])
+
+    count, alpha = window.shape[2], picture.alpha
+    colours = {"grey": 1, "rgb": 3, "cmyk": 4, "data": 0}[picture.colour]
+    low, span, bounded = _ranges(window, pixels.dtype, colours)
+    step = 0.0 if pixels.dtype.kind == "f" else 1 / float(span[0])
+    if picture.colour == "cmyk":
+        low[:4], span[:4], colours = low[:4] + span[:4], -span[:4], 3  # ink darkens; black ink is filled as a grey
+    channels = list(range(count))
+    if alpha is not None and window[..., alpha].min() == window[..., alpha].max():
+        channels[alpha], low[alpha], span[alpha], alpha = 0, sample[alpha], 0, None
+    image = _affine(window, *_inverse(low, span), _wide(pixels.dtype)).astype(np.float32, copy=False)
+    if alpha is not None:  # colour that cannot be seen gives way to the visible colour nearest to it
+        image[..., :colours] = push_pull(image[..., :colours], np.clip(8 * image[..., alpha], 0, 1) * ~unknown)
+    if colours == 3 and _is_grey(image[::8, ::8]) and _is_grey(image):
+        channels[1] = channels[2] = 0
+        colours = 1
+    kept = sorted(set(channels))
+    image = image if len(kept) == count else np.ascontiguousarray(image[..., kept])
+    put(image[box], 0, unknown[box])
+    return Canvas(image, unknown, colours, step, [kept.index(c) for c in channels], low, span, bounded)
+
+
+def _ranges(window: np.ndarray, kind: np.dtype, colours: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Each channel's lowest value and span, and whether they are limits. Colours share theirs."""
+    count = window.shape[2]
+    if kind in (np.bool_, np.uint8, np.uint16):
+        return (
+            np.zeros(count),
+            np.full(count, 1.0 if kind == np.bool_ else float(np.iinfo(kind).max)),
+            np.ones(count, bool),
+        )
+    low, high = (np.array([extreme(window[..., c]) for c in range(count)], float) for extreme in (np.min, np.max))
+    if colours:
+        low[:colours], high[:colours] = low[:colours].min(), high[:colours].max()
+    bounded = (low >= 0) & (high <= 1) & (kind.kind == "f")
+    faint = high < 1 / 256  # float data in small units is not a dark picture
+    low[bounded & ~faint], high[bounded & ~faint] = 0, 1
+    return low, np.where(high > low, high - low, 1.0), bounded & ~faint
+
+
+def _inverse(low: np.ndarray, span: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    gain = 1 / np.where(span == 0, np.inf, span)
+    return gain, -low * gain
+
+
+def _affine(values: np.ndarray, gain: np.ndarray, offset: np.ndarray, kind: type) -> np.ndarray:
+    """`gain * values + offset` by channel. Whole rows are broadcast, which is many times faster than pixels."""
+    rows = values.reshape(len(values), -1)
+    result = np.multiply(rows, np.tile(gain, values.shape[1]), dtype=kind)
+    if offset.any():
+        result += np.tile(offset, values.shape[1]).astype(kind)
+    return result.reshape(values.shape)
+
+
+def _wide(kind: np.dtype) -> type:
+    """A float type that holds every value of this one with room to spare."""
+    return np.float32 if kind.itemsize <= 2 else np.float64
+
+
+def _is_grey(image: np.ndarray) -> bool:
+    return bool((image[..., 0] == image[..., 1]).all() and (image[..., 0] == image[..., 2]).all())

@@ -1,0 +1,99 @@
+"""Exact fills for a hole in a pattern that repeats: a screen, a grid, stripes, a straight edge between flat colours."""
+
+import numpy as np
+
+from unhole.geometry import where
+from unhole.kernels import kernel
+from unhole.pixels import put
+
+SHORTEST = 8  # shift, in pixels: any smooth picture matches itself at shorter ones
+REACHES = (48, 200)  # shifts are tried up to the first, and up to the second only if some of those matched
+MISMATCH = 0.2  # allowed at a shift, as a share of the difference between pixels that are two apart
+VOTERS = 5
+
+
+def fill_periodic(image: np.ndarray, unknown: np.ndarray, hole: np.ndarray, rows: np.ndarray, cols: np.ndarray) -> bool:
+    """Fill `hole` from the shifts at which its ring, at `rows`, `cols`, matches the image; say if there were any."""
+    trial, missing = np.ascontiguousarray(image), unknown.copy()
+
+    def mismatches(reach: int, limit: float) -> np.ndarray:
+        costs = np.empty((2 * reach + 1,) * 2)
+        _score(trial, missing, rows, cols, limit, costs)
+        return costs
+
+    near = mismatches(2, np.inf)[(0, 2, 2, 4), (2, 0, 4, 2)]
+    limit = MISMATCH * near[near < np.inf].max(initial=0)
+    for reach in REACHES:
+        costs = mismatches(reach := min(reach, max(hole.shape)), limit)
+        down, across = where(costs < limit)
+        length = np.hypot(down - reach, across - reach)
+        best = np.argsort(costs[down, across] + 5e-5 * limit * length, kind="stable")
+        best = best[length[best] >= SHORTEST][:1024]
+        if len(best) < 2:
+            return False
+    shifts, trial = np.stack([down[best], across[best]], 1) - reach, trial.copy()
+    rows, cols = where(hole)
+    while len(rows):  # pixels that no shift takes out of the hole wait for the next round
+        spread = np.full(len(rows), -1.0)
+        _copy(trial, missing, rows, cols, shifts, spread)
+        done = spread >= 0
+        if not done.any() or spread[done].mean() > limit:
+            return False
+        missing[rows[done], cols[done]] = False
+        rows, cols = rows[~done], cols[~done]
+    put(image, trial, hole)
+    return True
+
+
+@kernel
+def _score(
+    image: np.ndarray, unknown: np.ndarray, rows: np.ndarray, cols: np.ndarray, limit: float, costs: np.ndarray
+) -> None:
+    """At each shift, the ring's mean difference plus a penalty for a change of tone; infinite once past hope."""
+    height, width, channels = image.shape
+    reach = len(costs) // 2
+    for down in range(len(costs)):
+        for across in range(len(costs)):
+            total = bias = 0.0
+            count = 0
+            for i in range(len(rows)):
+                y, x = rows[i] + down - reach, cols[i] + across - reach
+                if 0 <= y < height and 0 <= x < width and not unknown[y, x]:
+                    count += channels
+                    for c in range(channels):
+                        difference = image[y, x, c] - image[rows[i], cols[i], c]
+                        total, bias = total + abs(difference), bias + difference
+                if total > limit * (1.5 * count + 16 * channels) or i * channels > 8 * count + 16 * channels:
+                    count = 0
+                    break
+            costs[down, across] = (total + 2 * abs(bias)) / count if 4 * count > len(rows) * channels else np.inf
+
+
+@kernel
+def _copy(
+    image: np.ndarray, unknown: np.ndarray, rows: np.ndarray, cols: np.ndarray, shifts: np.ndarray, spread: np.ndarray
+) -> None:
+    """Give each pixel the most central of the values that its best shifts find, and note how much they differ."""
+    height, width, channels = image.shape
+    for i in range(len(rows)):
+        voters = 0
+        for a in range(len(shifts)):
+            y, x = rows[i] + shifts[a, 0], cols[i] + shifts[a, 1]
+            if not (0 <= y < height and 0 <= x < width) or unknown[y, x]:
+                continue
+            total, count = 0.0, 0
+            for b in range(len(shifts)):
+                v, u = rows[i] + shifts[b, 0], cols[i] + shifts[b, 1]
+                if 0 <= v < height and 0 <= u < width and not unknown[v, u]:
+                    for c in range(channels):
+                        total += abs(image[y, x, c] - image[v, u, c])
+                    count += 1
+                    if count == VOTERS:
+                        break
+            if voters == 0 or total / (count * channels) < spread[i]:
+                spread[i] = total / (count * channels)
+                for c in range(channels):
+                    image[rows[i], cols[i], c] = image[y, x, c]
+            voters += 1
+            if voters == VOTERS or total == 0:
+                break

@@ -1,0 +1,150 @@
+"""Cover the holes with windows, so that work and memory follow the holes and not the picture.
+
+Every cell of the survey that holds some hole belongs to exactly one window, which fills it.
+"""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from unhole.geometry import Box
+from unhole.methods.base import Traits
+from unhole.pipeline.pieces import CELL, Piece, Survey
+
+MARGIN = 0.4  # of context, as a share of the hole's thickness
+NATIVE_AREA = 416**2  # a network sees a window up to this size as it is
+REDUCED_AREA = 352**2  # and a larger one reduced to this
+LEAST_THICKNESS = 12  # in reduced pixels: a hole that would get thinner is cut into several windows instead
+THIN = 32  # a hole up to this many pixels thick can do without a network
+THIN_BUDGET = 6 * 256**2  # and does, if such holes would take more network pixels than this
+QUICK_TILE, QUICK_CONTEXT = 96, 20
+
+
+class Window(NamedTuple):
+    box: Box
+    number: int
+    turn: int  # windows with the same turn do not depend on one another
+    thickness: int
+    scale: float = 1.0  # by which a network sees it reduced
+    quick: bool = False  # a smooth fill takes the network's place
+
+
+@dataclass(frozen=True)
+class Plan:
+    hole: np.ndarray
+    origin: tuple[int, int]  # the picture's pixel at which `owners` starts
+    owners: np.ndarray  # each cell's window number
+    windows: list[Window]
+
+    def masks(self, window: Window, avoid: np.ndarray | None) -> tuple[np.ndarray, np.ndarray]:
+        """In a window's box: what it is to fill, and what it may not read, such as holes whose turn has not come."""
+        box, hole = window.box, self.hole[window.box.slices]
+        rows, cols = (np.arange(box[i] - self.origin[i], box[i + 2] - self.origin[i]) // CELL for i in (0, 1))
+        owners = self.owners[max(rows[0], 0) : rows[-1] + 1, max(cols[0], 0) : cols[-1] + 1]
+        rows, cols = rows - max(rows[0], 0), cols - max(cols[0], 0)
+        target, hidden = (
+            hole & cells.take(cols, 1, mode="clip").take(rows, 0, mode="clip")
+            for cells in (owners == window.number, owners >= window.turn)
+        )
+        return target, hidden if avoid is None else hidden | avoid[box.slices] & ~hole
+
+
+def plan(hole: np.ndarray, traits: Traits, sketch: np.ndarray | None = None) -> Plan:
+    """Windows for a hole that is not empty, thickest first."""
+    survey = Survey(hole)
+    owners, windows = np.full(survey.touched.shape, -1, np.int32), []
+    planned = _for_network(survey, traits, sketch) if traits.max_side else _at_full_size(survey, traits)
+    for number, (pieces, window) in enumerate(planned):
+        for piece in pieces:
+            owners[piece.box.slices][piece.cells] = number
+        windows.append(window._replace(number=number))
+    return Plan(hole, survey.box[:2], owners, windows)
+
+
+def _at_full_size(survey: Survey, traits: Traits) -> Iterator[tuple[list[Piece], Window]]:
+    """One window a hole. Only a long thin one is cut, and its parts overlap by far more than it is thick."""
+    for piece in survey.pieces(lambda cells, thickness: cells.area * CELL**2 <= max(1024, 16 * thickness) ** 2):
+        core = survey.pixels(piece.box)
+        outside = survey.touched[piece.box.grown(1, survey.touched.shape).slices].sum() > piece.cells.sum()
+        margin = traits.context + 4 * (piece.thickness + CELL) * bool(outside)
+        yield [piece], Window(core.grown(margin, survey.shape), 0, 0, piece.thickness)
+
+
+def _for_network(survey: Survey, traits: Traits, sketch: np.ndarray | None) -> Iterator[tuple[list[Piece], Window]]:
+    framer = _Framer(survey, traits)
+
+    def is_light(piece: Piece) -> bool:
+        guided = sketch is not None and sketch[survey.pixels(piece.box).slices].any()
+        return traits.refine and piece.thickness <= THIN and not guided
+
+    pieces = survey.pieces(framer.fits)
+    groups, quick, spent = [], [], 0.0
+    for members, core in framer.groups(pieces):
+        groups.append((members, core))
+        spent += framer.cost(core, members[0].thickness) * all(map(is_light, members))
+        if spent > THIN_BUDGET:
+            quick = [tile for piece in pieces if is_light(piece) for tile in survey.tiles(piece, QUICK_TILE // CELL)]
+            groups = list(framer.groups([piece for piece in pieces if not is_light(piece)]))
+            break
+    for turn, (members, core) in enumerate(groups):
+        box, scale = framer.frame(core, members[0].thickness)
+        yield members, Window(box, 0, turn, members[0].thickness, scale)
+    for piece in quick:
+        core, margins = survey.pixels(piece.box), 2 * QUICK_CONTEXT + piece.thickness
+        box = core.sized(core.shape[0] + margins, -(-(core.shape[1] + margins) // 16) * 16, survey.shape)
+        yield [piece], Window(box, 0, len(groups), piece.thickness, quick=True)
+
+
+@dataclass(frozen=True)
+class _Framer:
+    """Chooses what a network sees round some cells."""
+
+    survey: Survey
+    traits: Traits
+
+    def margin(self, thickness: int) -> int:
+        return max(self.traits.context, int(MARGIN * thickness))
+
+    def frame(self, cells: Box, thickness: int) -> tuple[Box, float]:
+        """The window and its scale. Context that the picture's border cuts off on one side is taken on the other."""
+        core, multiple, limit = self.survey.pixels(cells), self.traits.multiple, self.traits.max_side or math.inf
+        height, width = (-(-(side + 2 * self.margin(thickness)) // multiple) * multiple for side in core.shape)
+        box = core.sized(height, width, self.survey.shape)
+        if box.area <= NATIVE_AREA and max(box.shape) <= limit:
+            return box, 1.0
+        return box, max(math.sqrt(box.area / REDUCED_AREA), max(box.shape) / limit)
+
+    def fits(self, cells: Box, thickness: int) -> bool:
+        return self.frame(cells, thickness)[1] <= max(1, thickness / LEAST_THICKNESS)
+
+    def cost(self, cells: Box, thickness: int) -> float:
+        box, scale = self.frame(cells, thickness)
+        return box.area / scale**2
+
+    def groups(self, pieces: list[Piece]) -> Iterator[tuple[list[Piece], Box]]:
+        """Each piece, thickest first, with the neighbours that can share its window, and the box round them."""
+        boxes, free = np.array([piece.box for piece in pieces]), np.ones(len(pieces), bool)
+        for first, leader in enumerate(pieces):
+            if not free[first]:
+                continue
+            free[first], members, core = False, [leader], leader.box
+            gaps = np.maximum(boxes[:, :2] - core[2:], np.subtract(core[:2], boxes[:, 2:])).max(1)
+            near = np.flatnonzero(free & (CELL * gaps < 4 * self.margin(leader.thickness)))
+            for index in near[np.argsort(gaps[near], kind="stable")]:
+                if self._shares(core, leader.thickness, pieces[index]):
+                    free[index], core = False, core.joined(pieces[index].box)
+                    members.append(pieces[index])
+            yield members, core
+
+    def _shares(self, core: Box, thickness: int, other: Piece) -> bool:
+        """Whether one window for both is cheaper than two, and not much coarser than either would get alone."""
+        joined = core.joined(other.box)
+        scale, alone = self.frame(joined, thickness)[1], self.frame(core, thickness)[1]
+        return (
+            scale <= max(1.5, min(other.thickness / CELL, 1.25 * alone))
+            and self.fits(joined, thickness)
+            and self.cost(joined, thickness) <= self.cost(core, thickness) + self.cost(other.box, other.thickness)
+        )

@@ -1,0 +1,35 @@
+"""Arithmetic on H×W×C images. NumPy broadcasts along a short last axis very slowly; these do not."""
+
+import cv2
+import numpy as np
+
+
+def resize(image: np.ndarray, shape: tuple[int, ...], interpolation: int = cv2.INTER_AREA) -> np.ndarray:
+    """`cv2.resize`, in rows and columns, for any number of channels, and keeping their axis."""
+    if image.ndim == 3 and image.shape[2] > 4:
+        return np.dstack([resize(image[..., i : i + 4], shape, interpolation) for i in range(0, image.shape[2], 4)])
+    return cv2.resize(image, (shape[1], shape[0]), interpolation=interpolation).reshape(*shape[:2], *image.shape[2:])
+
+
+def put(target: np.ndarray, source: np.ndarray | float, mask: np.ndarray) -> None:
+    """Copy an image, or one value, into `target` where the H×W mask is true."""
+    if np.ndim(source) < 2:
+        source = np.tile(np.broadcast_to(source, target.shape[2]).astype(target.dtype), (target.shape[1], 1))
+    np.copyto(target, source, casting="unsafe", where=_spread(mask.view(np.uint8), target.shape[2]).view(bool))
+
+
+def times(image: np.ndarray, weight: np.ndarray) -> np.ndarray:
+    """An image times an H×W float32 weight."""
+    return image * _spread(weight, image.shape[2])
+
+
+def channel_mean(image: np.ndarray) -> np.ndarray:
+    total = image[..., 0].copy()
+    for channel in range(1, image.shape[2]):
+        total += image[..., channel]
+    total *= 1 / image.shape[2]
+    return total
+
+
+def _spread(plane: np.ndarray, channels: int) -> np.ndarray:
+    return cv2.cvtColor(plane, cv2.COLOR_GRAY2RGB) if channels == 3 else np.dstack([plane] * channels)

@@ -1,0 +1,1 @@
+"""From PyTorch networks to ONNX files, and back. Needs the `train` extra."""
