@@ -25,6 +25,7 @@ class Network:
     def __init__(self, path: Path) -> None:
         options = onnxruntime.SessionOptions()
         options.log_severity_level = 3  # the file holds tensors that only PyTorch reads
+        options.enable_mem_pattern = False  # shapes depend on the hole
         options.intra_op_num_threads = min(threads.count(), 8)
         options.add_session_config_entry("session.force_spinning_stop", "1")  # leave the cores to the next step
         try:

@@ -28,27 +28,25 @@ AUTO = dataclasses.replace(
     UNHOLE_NET, name="auto", family="default", summary="The shipped network, with full-resolution detail", refine=True
 )
 
-# What runs each method: an ONNX file, or a function as "module:name".
-METHODS: dict[str, tuple[Traits, Path | str]] = {
-    traits.name: (traits, source)
-    for traits, source in [
-        (AUTO, WEIGHTS / "unhole-net.onnx"),
-        (UNHOLE_NET, WEIGHTS / "unhole-net.onnx"),
-        (
-            Traits("harmonic", "smooth", "Laplace's equation", "The smoothest fill; for data and flat areas"),
-            "unhole.methods.smooth.harmonic:fill",
-        ),
-        (
-            Traits("telea", "smooth", "Telea 2004", "Marches in from the rim; for thin scratches", context=16),
-            "unhole.methods.smooth.telea:fill",
-        ),
-    ]
-}
+# With what runs each: an ONNX file, or a function as "module:name".
+_ENTRIES: list[tuple[Traits, Path | str]] = [
+    (AUTO, WEIGHTS / "unhole-net.onnx"),
+    (UNHOLE_NET, WEIGHTS / "unhole-net.onnx"),
+    (
+        Traits("harmonic", "smooth", "Laplace's equation", "The smoothest fill; for data and flat areas"),
+        "unhole.methods.smooth.harmonic:fill",
+    ),
+    (
+        Traits("telea", "smooth", "Telea 2004", "Marches in from the rim; for thin scratches", context=16),
+        "unhole.methods.smooth.telea:fill",
+    ),
+]
+METHODS = {traits.name: (traits, source) for traits, source in _ENTRIES}
 
 
 def find(name: str | os.PathLike[str], **options: Any) -> Method:
     """The method with this name, or the exported network at this path, with its options bound."""
-    name = os.fspath(name)
+    name = str(name)
     traits, source = METHODS.get(name, (None, Path(name)))
     if traits is None and not name.lower().endswith(".onnx"):
         raise UnholeError(f"There is no method {name!r}. Give one of {', '.join(METHODS)}, or an exported .onnx file.")

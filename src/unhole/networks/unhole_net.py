@@ -63,7 +63,7 @@ class SelfArrangement(nn.Module):
             scores = (F.normalize(query, dim=2) * self.log_sharpness.exp()) @ F.normalize(key, dim=2).transpose(
                 1, 2
             ) - penalty
-        moved = (3 * scores).softmax(2) @ offered  # sharpened: copy, do not average
+        moved = _attention(scores) @ offered
         if cells is not None:
             moved = values[0].index_put((cells.targets,), moved[0])
         return to_grid(moved, d8), scores
@@ -144,7 +144,7 @@ class UnholeNet(nn.Module):
     def infer(self, image: Tensor, hole: Tensor, sketch: Tensor, noise: Tensor) -> dict[str, Tensor]:
         """What an exported file computes: see `unhole.methods.neural`."""
         out = self(image, hole, sketch, noise, sparse=True)
-        attention = (3 * out["scores"]).softmax(2)[0]
+        attention = _attention(out["scores"])[0]
         return {"painted": out["image"], "attention": attention, "targets": out["targets"], "sources": out["sources"]}
 
     def _context(self, filled: Tensor, hole: Tensor, position: Tensor | None) -> Tensor:
@@ -172,3 +172,8 @@ def _cells(missing: Tensor) -> Cells:
     """Cells in or beside the hole fetch. Those far emptier than the fullest would get no weight, so offer nothing."""
     near = F.max_pool2d(missing, 3, 1, 1).flatten() > 0
     return Cells(near.nonzero()[:, 0], (missing.flatten() <= missing.min() + 0.3).nonzero()[:, 0])
+
+
+def _attention(scores: Tensor) -> Tensor:
+    """Sharpened, to copy and not average. The floor keeps out denormal numbers, on which Intel processors crawl."""
+    return (3 * scores).softmax(2) + 1e-12

@@ -97,8 +97,8 @@ class _Rewriter:
             integers, scale, bias = integers[order], scale[order], bias[order]
         source = self._input(node.input[0], result)
         unit = scale * self.tensors[self._grid(self.grids[source])[0]]
-        bias = self._constant(f"{name}/bias", np.round(bias / unit).astype(np.int32), unit, 0)
-        node.input[:], node.output[0] = [source, self._constant(name, integers, scale, 0), bias], result
+        offset = self._constant(f"{name}/bias", np.round(bias / unit).astype(np.int32), unit, 0)
+        node.input[:], node.output[0] = [source, self._constant(name, integers, scale, 0), offset], result
         self._emit(node, result)
         if shuffle:
             self._unpack(result, shuffle.output[0], side, len(gain) // side**2)
@@ -162,7 +162,7 @@ class _Rewriter:
         """The names of an activation's scale and zero point."""
         low, high = self.ranges[name]
         scale = np.float32(max(high - low, 1e-6) / 255)
-        parts = {f"{name}/scale": np.array(scale), f"{name}/zero": np.array(round(-low / scale), np.uint8)}
+        parts: Arrays = {f"{name}/scale": np.array(scale), f"{name}/zero": np.array(round(-low / scale), np.uint8)}
         self.tensors |= parts
         return list(parts)
 
@@ -183,7 +183,7 @@ def _steps(weight: np.ndarray) -> np.ndarray:
 
 
 def _ranges(model: onnx.ModelProto, samples: Iterable[Arrays]) -> dict[str, tuple[float, float]]:
-    """For each activation, the extremes that nine samples in ten stay within; zero is always included."""
+    """For each activation, the median of the samples' extremes, with zero included. Finer steps repay the clipping."""
     probe = onnx.ModelProto()
     probe.CopyFrom(model)
     names = [node.output[0] for node in model.graph.node if node.op_type != "Constant"]
@@ -195,5 +195,5 @@ def _ranges(model: onnx.ModelProto, samples: Iterable[Arrays]) -> dict[str, tupl
     extremes = [
         [(-float(x.min(initial=0)), float(x.max(initial=0))) for x in session.run(names, feed)] for feed in samples
     ]
-    limits = np.quantile(extremes, 0.9, axis=0).tolist()
+    limits = np.median(extremes, axis=0).tolist()
     return {name: (-below, above) for name, (below, above) in zip(names, limits, strict=True)}

@@ -17,8 +17,7 @@ PATCH, STRIDE = 8, 4
 HOPELESS = 1 << 30
 
 
-@intrinsic
-def _row_distance(_: Any, flat: Any, first: Any, second: Any) -> Any:
+def _emit_row_distance(_: Any, flat: Any, first: Any, second: Any) -> Any:
     """Sum of squared differences between two runs of `4 * PATCH` bytes. Numba would not vectorise so short a loop."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
@@ -36,6 +35,9 @@ def _row_distance(_: Any, flat: Any, first: Any, second: Any) -> Any:
         return builder.call(total, [builder.mul(difference, difference)])
 
     return types.int32(flat, types.int64, types.int64), generate
+
+
+_row_distance: Any = intrinsic(_emit_row_distance)
 
 
 @kernel
@@ -69,7 +71,7 @@ def search(
                     a, b = i + step * ((trial == 3) - (trial == 1)), j + step * ((trial == 4) - (trial == 2))
                     if not (0 <= a < rows and 0 <= b < cols and active[a, b]):
                         continue
-                    dy, dx = np.int64(field[a, b, 0]), np.int64(field[a, b, 1])
+                    dy, dx = field[a, b, 0], field[a, b, 1]
                 elif best == HOPELESS and trial > 24:
                     pick = (state >> 24) % len(fallback)
                     dy, dx = fallback[pick] // width - y0, fallback[pick] % width - x0

@@ -32,7 +32,8 @@ def solve_laplace(image: np.ndarray, hole: np.ndarray, tolerance: float) -> np.n
 
 @kernel
 def _connect(
-    image: np.ndarray, top: int, left: int, index: np.ndarray, places: np.ndarray, links: np.ndarray, weights: np.ndarray, rim: np.ndarray
+    image: np.ndarray, top: int, left: int, index: np.ndarray,
+    places: np.ndarray, links: np.ndarray, weights: np.ndarray, rim: np.ndarray,
 ) -> None:  # fmt: skip
     """Give each unknown its four links and weights (the fifth is the diagonal), and the sum of its known neighbours."""
     for i in range(rim.shape[1]):
@@ -49,7 +50,8 @@ def _connect(
 
 @kernel
 def _coarsen(
-    index: np.ndarray, places: np.ndarray, links: np.ndarray, weights: np.ndarray, parents: np.ndarray, starts: np.ndarray
+    index: np.ndarray, places: np.ndarray, links: np.ndarray, weights: np.ndarray,
+    parents: np.ndarray, starts: np.ndarray,
 ) -> int:  # fmt: skip
     """Append coarser levels until one unknown is left, and return how many levels there are."""
     level = 1

@@ -1,0 +1,46 @@
+import shutil
+
+import numpy as np
+import onnx
+import onnxruntime
+import pytest
+from scenes import disc, photo
+
+import unhole
+from unhole.methods import neural, registry
+
+SHIPPED = registry.WEIGHTS / "unhole-net.onnx"
+IMAGE, HOLE = photo((64, 64)), disc((64, 64), 12)
+
+
+def test_a_gpu_is_preferred_and_a_remote_provider_never_used(monkeypatch):
+    installed = ["AzureExecutionProvider", "CUDAExecutionProvider", "CPUExecutionProvider"]
+    monkeypatch.setattr(onnxruntime, "get_available_providers", lambda: installed)
+    assert neural.providers() == installed[1:]
+
+
+def test_the_shipped_file_describes_itself_as_the_registry_does():
+    assert neural.load(SHIPPED).traits == registry.UNHOLE_NET
+
+
+def test_an_exported_file_is_a_method(tmp_path):
+    path = shutil.copy(SHIPPED, tmp_path / "mine.onnx")
+    assert np.array_equal(unhole.inpaint(IMAGE, HOLE, path), unhole.inpaint(IMAGE, HOLE, "unhole-net"))
+
+
+@pytest.mark.parametrize(
+    ("metadata", "message"), [({}, "not exported by unhole"), ({neural.FORMAT_KEY: "99"}, "newer")]
+)
+def test_a_foreign_network_is_refused(tmp_path, metadata, message):
+    model = onnx.parser.parse_model('<ir_version: 8, opset_import: ["": 17]> g (float x) => (float y) {y = Neg(x)}')
+    onnx.helper.set_model_props(model, metadata)
+    onnx.save(model, tmp_path / "other.onnx")
+    with pytest.raises(unhole.UnholeError, match=message):
+        unhole.inpaint(IMAGE, HOLE, tmp_path / "other.onnx")
+
+
+def test_a_missing_or_broken_file_is_named(tmp_path):
+    (tmp_path / "broken.onnx").write_text("no network")
+    for name in ("broken.onnx", "missing.onnx"):
+        with pytest.raises(unhole.UnholeError, match=name):
+            unhole.inpaint(IMAGE, HOLE, tmp_path / name)
