@@ -2,6 +2,7 @@
 
 import os
 import warnings
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any, TypeVar
 
 import numpy as np
@@ -11,7 +12,8 @@ from unhole import images
 from unhole.errors import UnholeError, UnholeWarning
 from unhole.geometry import grow_round
 from unhole.methods import registry
-from unhole.pipeline.fill import fill
+from unhole.methods.base import Method
+from unhole.pipeline.fill import Marks, fill
 
 PathLike = str | os.PathLike[str]
 Mask = np.ndarray | Image.Image | PathLike
@@ -51,10 +53,11 @@ def inpaint(
         UnholeError: For any bad input.
     """
     picture = images.from_pillow(image) if isinstance(image, Image.Image) else images.from_array(image)
-    filled, hole = _fill(picture, mask, method, grow, sketch, avoid, seed, invert_mask, images.MAX_PIXELS, options)
+    marks = _read_marks(picture, mask, sketch, avoid, grow, invert_mask, images.MAX_PIXELS)
+    filled = _fill(picture, marks, registry.find(method, **options), seed)
     if isinstance(image, Image.Image):
-        return images.to_pillow(image, filled, hole)
-    return filled.reshape(image.shape).astype(image.dtype, copy=False)
+        return images.to_pillow(image, filled, marks.hole)
+    return filled.reshape(np.shape(image)).astype(np.asarray(image).dtype, copy=False)
 
 
 def inpaint_file(
@@ -78,10 +81,13 @@ def inpaint_file(
     Files of more than `max_pixels` are refused before they are decoded.
     """
     images.check_destination(None, destination, overwrite=overwrite)
-    picture = images.read_picture(source, max_pixels=max_pixels)
-    images.check_destination(picture, destination, overwrite=overwrite)
-    filled, hole = _fill(picture, mask, method, grow, sketch, avoid, seed, invert_mask, max_pixels, options)
-    images.write_picture(picture, filled, hole, destination, overwrite=overwrite)
+    with ThreadPoolExecutor(1) as pool:
+        chosen = pool.submit(registry.find, method, **options)  # a network loads while the files are decoded
+        picture = images.read_picture(source, max_pixels=max_pixels)
+        images.check_destination(picture, destination, overwrite=overwrite)
+        marks = _read_marks(picture, mask, sketch, avoid, grow, invert_mask, max_pixels)
+    filled = _fill(picture, marks, chosen.result(), seed)
+    images.write_picture(picture, filled, marks.hole, destination, overwrite=overwrite)
 
 
 def list_methods() -> list[str]:
@@ -89,43 +95,44 @@ def list_methods() -> list[str]:
     return list(registry.METHODS)
 
 
-def _fill(
+def _read_marks(
     picture: images.Picture,
     mask: Mask,
-    method: PathLike,
-    grow: int,
     sketch: Mask | None,
     avoid: Mask | None,
-    seed: int,
-    invert_mask: bool,
+    grow: int,
+    invert: bool,
     max_pixels: int,
-    options: dict[str, Any],
-) -> tuple[np.ndarray, np.ndarray]:
-    """The filled pixels, and the hole as it was read and grown."""
-    for name, value in (("grow", grow), ("seed", seed)):
-        if not isinstance(value, int | np.integer) or value < 0:
-            raise UnholeError(f"{name} must be a whole number, 0 or more, not {value!r}.")
+) -> Marks:
     shape = picture.pixels.shape[:2]
-    hole = images.read_mask(mask, shape, invert=invert_mask, max_pixels=max_pixels)
+    hole = images.read_mask(mask, shape, invert=invert, max_pixels=max_pixels)
     lines, barred = (
         None if source is None else images.read_mask(source, shape, name=name, max_pixels=max_pixels)
         for source, name in ((sketch, "sketch"), (avoid, "avoid mask"))
     )
-    chosen = registry.find(method, **options)
-    if lines is not None and not chosen.traits.sketch:
-        raise UnholeError(f"{chosen.traits.name} cannot follow a sketch; auto can.")
-    if grow:
+    if _whole("grow", grow):
         grown = grow_round(hole, int(grow))
         hole = grown if barred is None else hole | grown & ~barred
-    share = np.count_nonzero(hole) / hole.size
+    return Marks(hole, lines, barred)
+
+
+def _fill(picture: images.Picture, marks: Marks, method: Method, seed: int) -> np.ndarray:
+    seed = _whole("seed", seed)
+    if marks.sketch is not None and not method.traits.sketch:
+        raise UnholeError(f"{method.traits.name} cannot follow a sketch; auto can.")
+    share = np.count_nonzero(marks.hole) / marks.hole.size
     if share == 0:
         warnings.warn("The mask is empty, so the picture is unchanged.", UnholeWarning, stacklevel=3)
-        return picture.pixels.copy(), hole
+        return picture.pixels.copy()
     if share == 1:
-        raise UnholeError(
-            f"The mask{', once grown,' * bool(grow)} covers the whole picture, so there is nothing to fill from."
-        )
+        raise UnholeError("The mask covers the whole picture, so there is nothing to fill from.")
     if share > NEARLY_FULL:
         advice = "White marks what is removed; if you meant black, invert the mask."
         warnings.warn(f"The mask covers {share:.1%} of the picture. {advice}", UnholeWarning, stacklevel=3)
-    return fill(picture, hole, chosen, sketch=lines, avoid=barred, seed=int(seed)), hole
+    return fill(picture, marks, method, seed)
+
+
+def _whole(name: str, value: int) -> int:
+    if not isinstance(value, int | np.integer) or value < 0:
+        raise UnholeError(f"{name} must be a whole number, 0 or more, not {value!r}.")
+    return int(value)

@@ -15,6 +15,9 @@ class Box(NamedTuple):
     @classmethod
     def around(cls, mask: np.ndarray) -> "Box":
         """The smallest box that holds every true pixel; of no size if there is none."""
+        if mask.size < 4096:  # OpenCV starts sooner, NumPy scans faster
+            left, top, width, height = cv2.boundingRect(mask.view(np.uint8))
+            return cls(top, left, top + height, left + width)
         rows = np.flatnonzero(mask.any(1))
         if not len(rows):
             return cls(0, 0, 0, 0)
@@ -35,9 +38,9 @@ class Box(NamedTuple):
 
     def grown(self, margin: int, within: tuple[int, ...], align: int = 1) -> "Box":
         """With a margin, then out to multiples of `align`, but inside an array of the shape `within`."""
-        top, left = (max(0, (edge - margin) // align * align) for edge in self[:2])
-        bottom, right = (-(-(edge + margin) // align) * align for edge in self[2:])
-        return Box(top, left, min(bottom, within[0]), min(right, within[1]))
+        top, left = (self.top - margin) // align * align, (self.left - margin) // align * align
+        bottom, right = -(-(self.bottom + margin) // align) * align, -(-(self.right + margin) // align) * align
+        return Box(max(top, 0), max(left, 0), min(bottom, within[0]), min(right, within[1]))
 
     def joined(self, other: "Box") -> "Box":
         return Box(*map(min, self[:2], other[:2]), *map(max, self[2:], other[2:]))

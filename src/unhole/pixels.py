@@ -25,10 +25,17 @@ def times(image: np.ndarray, weight: np.ndarray) -> np.ndarray:
 
 def channel_mean(image: np.ndarray) -> np.ndarray:
     total = image[..., 0].copy()
-    for channel in range(1, image.shape[2]):
+    for channel in range(1, image.shape[-1]):
         total += image[..., channel]
-    total *= 1 / image.shape[2]
+    total *= 1 / image.shape[-1]
     return total
+
+
+def sample(image: np.ndarray, mask: np.ndarray) -> np.ndarray:
+    """Some thousands of the pixels where the mask is true, evenly spread, as N×C."""
+    every = np.count_nonzero(mask) // 4096 | 1
+    places = np.flatnonzero(mask.ravel()[::every]) * every
+    return image.reshape(-1, image.shape[2])[places if len(places) else np.flatnonzero(mask)]
 
 
 def _spread(plane: np.ndarray, channels: int) -> np.ndarray:

@@ -1,5 +1,6 @@
 """The `unhole` command. A command imports what it needs when it runs, so that `--help` is instant."""
 
+import gc
 import sys
 import warnings
 from typing import Annotated
@@ -32,6 +33,7 @@ def _root(
 
 def main() -> None:
     """Run the command. Bad input ends in its message and status 1, without a traceback."""
+    gc.set_threshold(100_000)  # importing Numba makes that many objects, none of them garbage
     with warnings.catch_warnings():
         warnings.simplefilter("always", unhole.UnholeWarning)
         warnings.showwarning = lambda message, *_, **__: print(f"unhole: {message}", file=sys.stderr)
@@ -39,3 +41,5 @@ def main() -> None:
             app(prog_name="unhole")
         except unhole.UnholeError as error:
             sys.exit(f"unhole: {error}")
+        finally:
+            gc.freeze()  # or else they are all visited again on the way out

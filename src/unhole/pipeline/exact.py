@@ -14,7 +14,7 @@ SMALL = 48**2  # area of a box round a hole
 def fill_exactly(request: Request, target: np.ndarray, level: float, thorough: bool) -> np.ndarray:
     """Fill, in the request's image, each hole of `target` that a model explains. Returns what is still unknown.
 
-    Without `thorough`, and for small holes once a larger one has failed, only two-toned surroundings are tried: a
+    Without `thorough`, and for small holes once a larger one has failed, only graphic surroundings are tried: a
     page or a screen, which are what the other fills get wrong.
     """
     image, unknown, rng = request.image, request.hole.copy(), np.random.default_rng(request.seed)
@@ -22,15 +22,16 @@ def fill_exactly(request: Request, target: np.ndarray, level: float, thorough: b
     labels, boxes = components(dilate(unknown[area.slices], RING))
     failed = False
     for label, local in sorted(enumerate(boxes, 1), key=lambda item: -item[1].area):
-        box, group = local.moved(area.top, area.left), labels[local.slices] == label
+        box = local.moved(area.top, area.left)
+        if not thorough or (failed and box.area < SMALL):
+            near = box.grown(12, unknown.shape).slices
+            if not _is_graphic(image[near][::2, :, 0][~unknown[near][::2]], level):
+                continue
+        group = labels[local.slices] == label
         hole = group & unknown[box.slices]
         rows, cols = where(group & ~hole)
         guided = request.sketch is not None and (request.sketch[box.slices] & hole).any()
         if guided or len(rows) < 8 or not (hole & target[box.slices]).any():
-            continue
-        if (not thorough or (failed and box.area < SMALL)) and not _is_two_toned(
-            image[box.slices][rows, cols, 0], level
-        ):
             continue
         wide = box.grown(min(3 * min(box.shape), 192) + 32, unknown.shape)
         inner, inside = box.moved(-wide.top, -wide.left), np.zeros(wide.shape, bool)
@@ -42,8 +43,11 @@ def fill_exactly(request: Request, target: np.ndarray, level: float, thorough: b
             (rows[picks] + inner.top, cols[picks] + inner.left),
         )
         surface = fit_surface(window, hidden, *ring, level)
-        if ((surface is None or surface.ink > 0) and fill_periodic(window, hidden, inside, *ring)) or (
-            surface is not None and fill_flat(window, hidden, inside, surface, request.step, level, rng)
+        inked = surface is not None and surface.ink > 0
+        if (
+            ((surface is None or inked) and fill_periodic(window, hidden, inside, *ring))
+            or (surface is not None and fill_flat(window, hidden, inside, surface, request.step, level, rng))
+            or (inked and fill_periodic(window, hidden, inside, *ring))  # rules, now that the letters are rubbed out
         ):
             hidden &= ~inside
         else:
@@ -51,7 +55,16 @@ def fill_exactly(request: Request, target: np.ndarray, level: float, thorough: b
     return unknown
 
 
-def _is_two_toned(values: np.ndarray, level: float) -> bool:
+def is_two_toned(values: np.ndarray, level: float) -> bool:
+    """Whether the values are mostly two far-apart tones, as in print and line art."""
     low, high = float(values.min()), float(values.max())
-    extreme = np.count_nonzero(np.abs(values - (low + high) / 2) > 0.38 * (high - low))
-    return high - low > 80 * level and extreme > 0.6 * len(values)
+    extreme = int(np.count_nonzero(np.abs(values - (low + high) / 2) > 0.38 * (high - low)))
+    return high - low > 80 * level and extreme > 0.7 * len(values)
+
+
+def _is_graphic(values: np.ndarray, level: float) -> bool:
+    """Two tones, or mostly one with some values far off it."""
+    values = np.sort(values)
+    if not len(values) or values[-1] - values[0] < 40 * level:
+        return False
+    return values[len(values) * 85 // 100] - values[len(values) * 15 // 100] < 4 * level or is_two_toned(values, level)

@@ -84,18 +84,9 @@ def fill_flat(
     residual = image - paper
     strength = channel_mean(np.abs(residual))
     ink = (strength > surface.tolerance) & ~unknown
-    labels, marks = components(ink)
-    sizes = np.bincount(labels[ink], minlength=len(marks) + 1)
-    long = np.array([False, *(max(np.divide(mark.shape, hole.shape)) > 0.4 for mark in marks)])
-    seen = sizes >= 4
-    letters = seen & ~long
-    is_page = (
-        letters.sum() >= 6
-        and ink.mean() < 0.4
-        and np.percentile(strength[ink], 80) > 2 * surface.tolerance + 30 * level
-    )
-    shapes = long | (sizes > 30 * np.median(sizes[letters])) if is_page else seen
-    blocked = shapes[labels[dilate(hole, 2)]].any()
+    bold = ink.any() and np.percentile(strength[ink], 80) > 2 * surface.tolerance + 30 * level
+    labels, shapes, is_page = _marks(ink, bool(bold))
+    blocked = shapes[labels[dilate(hole, 2)]].any() or (not is_page and surface.ink > 0.03)
     if blocked and not is_page:
         return False
     target = dilate(ink & ~shapes[labels], 1) & ~shapes[labels] & ~unknown if blocked else hole
@@ -106,6 +97,22 @@ def fill_flat(
         paper += grain
     put(image, paper, target)
     return not blocked
+
+
+def _marks(ink: np.ndarray, bold: bool) -> tuple[np.ndarray, np.ndarray, bool]:
+    """Labels for the marks of ink, which of them must be continued, and whether the others are a page's letters."""
+    labels, boxes = components(ink)
+    areas = np.bincount(labels[ink], minlength=len(boxes) + 1)
+    sides = np.array([(1, 1), *(box.shape for box in boxes)])
+    long = (sides / ink.shape).max(1) > 0.4
+    long[np.concatenate([labels[0], labels[-1], labels[:, 0], labels[:, -1]])] = True  # it runs on out of sight
+    long[0] = False
+    letters = (areas >= 4) & ~long
+    dots = (sides.max(1) <= 5) | ((areas > 0.65 * sides.prod(1)) & (sides.max(1) < 1.25 * sides.min(1)))
+    halftone = areas[dots & ~long].sum() > 0.7 * areas[~long].sum()
+    if not bold or halftone or letters.sum() < 6 or ink.mean() > 0.4:
+        return labels, areas >= 4, False
+    return labels, long | (areas > 30 * np.median(areas[letters])), True
 
 
 def _grain(

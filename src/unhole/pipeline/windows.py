@@ -15,9 +15,8 @@ from unhole.methods.base import Traits
 from unhole.pipeline.pieces import CELL, Piece, Survey
 
 MARGIN = 0.4  # of context, as a share of the hole's thickness
-NATIVE_AREA = 416**2  # a network sees a window up to this size as it is
-REDUCED_AREA = 352**2  # and a larger one reduced to this
-LEAST_THICKNESS = 12  # in reduced pixels: a hole that would get thinner is cut into several windows instead
+NATIVE_AREA, NATIVE_THICKNESS = 512**2, 160  # up to these, a network sees a window and its hole as they are
+REDUCED_AREA = 352**2  # past them, reduced to this
 THIN = 32  # a hole up to this many pixels thick can do without a network
 THIN_BUDGET = 6 * 256**2  # and does, if such holes would take more network pixels than this
 QUICK_TILE, QUICK_CONTEXT = 96, 20
@@ -113,12 +112,14 @@ class _Framer:
         core, multiple, limit = self.survey.pixels(cells), self.traits.multiple, self.traits.max_side or math.inf
         height, width = (-(-(side + 2 * self.margin(thickness)) // multiple) * multiple for side in core.shape)
         box = core.sized(height, width, self.survey.shape)
-        if box.area <= NATIVE_AREA and max(box.shape) <= limit:
+        native = NATIVE_AREA if thickness <= NATIVE_THICKNESS else 1.4 * REDUCED_AREA
+        if box.area <= native and max(box.shape) <= limit:
             return box, 1.0
         return box, max(math.sqrt(box.area / REDUCED_AREA), max(box.shape) / limit)
 
     def fits(self, cells: Box, thickness: int) -> bool:
-        return self.frame(cells, thickness)[1] <= max(1, thickness / LEAST_THICKNESS)
+        """A hole that would need more reduction than its thickness bears is long or sprawling, and is cut up."""
+        return self.frame(cells, thickness)[1] <= max(1, min(thickness / 16, 3), thickness / 50)
 
     def cost(self, cells: Box, thickness: int) -> float:
         box, scale = self.frame(cells, thickness)

@@ -1,0 +1,78 @@
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from PIL import Image
+from scenes import box, disc, photo
+
+import unhole
+
+IMAGE, HOLE = photo((64, 80)), disc((64, 80), 12)
+SKETCH, AVOID = box(HOLE.shape, (30, 32), (0, 80)), box(HOLE.shape, (0, 64), (60, 80))
+
+
+@pytest.fixture
+def run(tmp_path):
+    files = {"in": IMAGE, "mask": HOLE, "inverse": ~HOLE, "blank": HOLE & False, "sketch": SKETCH, "avoid": AVOID}
+    for name, array in files.items():
+        Image.fromarray(array).save(tmp_path / f"{name}.png")
+
+    def run(line):
+        command = [sys.executable, "-m", "unhole", *line.split()]
+        return subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=False)
+
+    return run
+
+
+def read(path):
+    with Image.open(path) as image:
+        return np.asarray(image)
+
+
+def test_the_command_gives_the_pixels_that_the_library_does(run, tmp_path):
+    done = run(
+        "fill in.png inverse.png -o out.png --invert-mask --grow 2 --seed 5 --sketch sketch.png --avoid avoid.png"
+    )
+    assert done.returncode == 0
+    assert np.array_equal(
+        read(tmp_path / "out.png"), unhole.inpaint(IMAGE, HOLE, grow=2, seed=5, sketch=SKETCH, avoid=AVOID)
+    )
+
+
+def test_a_file_is_replaced_only_when_asked(run, tmp_path):
+    refused = run("fill in.png mask.png -o in.png --method telea")
+    assert (refused.returncode, "--overwrite" in refused.stderr) == (1, True)
+    assert np.array_equal(read(tmp_path / "in.png"), IMAGE)
+    assert run("fill in.png mask.png -o in.png --method telea --overwrite").returncode == 0
+    assert np.array_equal(read(tmp_path / "in.png"), unhole.inpaint(IMAGE, HOLE, "telea"))
+
+
+def test_an_empty_mask_gives_a_copy_and_one_line(run, tmp_path):
+    done = run("fill in.png blank.png -o out.png")
+    assert (done.returncode, done.stderr) == (0, "unhole: The mask is empty, so the picture is unchanged.\n")
+    assert (tmp_path / "out.png").read_bytes() == (tmp_path / "in.png").read_bytes()
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ("fill missing.png mask.png -o out.png", "missing.png"),
+        ("fill cut.png mask.png -o out.png", "cut.png"),
+        ("fill in.png mask.png -o out.png --method magic", "magic"),
+        ("fill in.png mask.png -o out.xyz", "xyz"),
+        ("fill big.png mask.png -o out.png --max-megapixels 1", "limit"),
+    ],
+)
+def test_bad_input_gets_one_line_and_writes_nothing(run, tmp_path, line, cause):
+    (tmp_path / "cut.png").write_bytes((tmp_path / "in.png").read_bytes()[:3000])
+    Image.new("1", (2000, 1600)).save(tmp_path / "big.png")
+    done = run(line)
+    assert (done.returncode, done.stderr.count("\n")) == (1, 1)
+    assert cause in done.stderr
+    assert not list(tmp_path.glob("out.*"))
+
+
+def test_methods_and_version_are_listed(run):
+    assert [line.split()[0] for line in run("methods").stdout.splitlines()] == unhole.list_methods()
+    assert run("--version").stdout == f"unhole {unhole.__version__}\n"
