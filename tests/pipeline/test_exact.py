@@ -6,6 +6,7 @@ import pytest
 from scenes import box, disc, error, lettering, page
 
 import unhole
+from unhole.geometry import dilate
 
 PAPER = (245, 240, 228)
 
@@ -77,6 +78,31 @@ def test_scanned_paper_keeps_its_grain():
     image = (page(hole.shape, (230, 225, 210)) + np.random.default_rng(0).normal(0, 4, (220, 300, 1))).astype(np.uint8)
     red = fill(image, hole)[hole][:, 0]
     assert (red.mean(), red.std()) == pytest.approx((229.5, 4), abs=0.8)
+
+
+@pytest.mark.parametrize("scale", [0.7, 1, 3])
+@pytest.mark.parametrize("saved", ["jpeg", "scan", "negative"])
+def test_a_page_as_really_saved_leaves_clean_paper(saved, scale):
+    image = cv2.resize(page((220, 300))[..., 0], None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
+    if saved == "jpeg":
+        image = cv2.imdecode(cv2.imencode(".jpg", image, [cv2.IMWRITE_JPEG_QUALITY, 80])[1], cv2.IMREAD_GRAYSCALE)
+    elif saved == "scan":
+        light = np.linspace(0.94, 1, image.shape[1])
+        image = cv2.GaussianBlur(image, (0, 0), 0.7 * scale) * light + np.random.default_rng(0).normal(
+            0, 2, image.shape
+        )
+    hole = box(image.shape, np.int32([91 * scale, 111 * scale]), np.int32([96 * scale, 164 * scale]))
+    result = 255 - fill(255 - image, hole) if saved == "negative" else fill(image.clip(0, 255).astype(np.uint8), hole)
+    assert result[hole].min() > 222
+
+
+def test_an_object_that_a_mask_cuts_to_pieces_is_not_taken_for_letters():
+    image = np.full((200, 200), 240, np.uint8)
+    cv2.circle(image, (100, 100), 60, 30, 9)
+    hole = np.zeros(image.shape, bool)
+    hole[:, 20::25] = hole[100] = True
+    hole = dilate(hole, 3)
+    assert fill(image, hole)[hole & (image == 30)].mean() < 80
 
 
 def test_a_rule_crosses_a_masked_word_but_no_letters_do():

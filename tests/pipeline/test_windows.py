@@ -82,6 +82,14 @@ def test_thin_damage_in_24_megapixels_needs_no_network_and_little_memory(damage)
     assert error(result[hole], image[hole]).mean() < 28
 
 
+@pytest.mark.parametrize("method", ["auto", "unhole-net"])
+def test_one_known_pixel_in_a_long_strip_is_enough(method):
+    image, hole = np.full((9, 1500), 90, np.uint8), np.ones((9, 1500), bool)
+    hole[4, 700] = False
+    with pytest.warns(unhole.UnholeWarning):
+        assert error(unhole.inpaint(image, hole, method), 90).max() <= 1
+
+
 def test_a_window_widens_until_it_finds_something_to_read():
     image = np.full((900, 900), 0.25, np.float32)
     image[100:800, 100:800] = np.nan

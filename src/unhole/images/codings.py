@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 from typing import Protocol
 
-import cv2
 import numpy as np
 
 
@@ -65,7 +64,8 @@ class Palette:
         # Viewers show an index past the end of the table as black. One item a row makes the look-up a plain copy.
         table = np.ascontiguousarray(np.pad(self.table, ((0, max(0, 256 - len(self.table))), (0, 0))))
         if table.shape == (256, 1) and samples.dtype == table.dtype == np.uint8:  # as in most masks; ten times faster
-            return cv2.LUT(samples[..., 0], table).reshape(*samples.shape[:-1], 1)
+            looked_up = bytearray(samples[..., 0].tobytes()).translate(table.tobytes())
+            return np.frombuffer(looked_up, np.uint8).reshape(*samples.shape[:-1], 1)
         rows = table.view(f"V{table.shape[1] * table.itemsize}")[:, 0]
         return np.ascontiguousarray(rows[samples[..., :1]]).view(table.dtype)
 

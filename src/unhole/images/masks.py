@@ -3,7 +3,6 @@
 import os
 from typing import TYPE_CHECKING
 
-import cv2
 import numpy as np
 
 from unhole.errors import UnholeError
@@ -141,6 +140,8 @@ def _strokes(paint: np.ndarray, lossless: bool) -> np.ndarray:
     """Tell strokes from background, soft edges and noise."""
     if (plain := _two_valued(paint)) and (lossless or plain[1] >= NOISE):
         return plain[0]
+    import cv2
+
     levels = _to_bytes(paint)
     counts = cv2.calcHist([levels], [0], None, [256], [0, 256]).ravel()
     lowest, peak = np.flatnonzero(counts)[[0, -1]].tolist()

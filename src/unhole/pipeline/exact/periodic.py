@@ -4,6 +4,7 @@ import numpy as np
 
 from unhole.geometry import where
 from unhole.kernels import kernel
+from unhole.pipeline.exact.site import Site
 from unhole.pixels import put
 
 SHORTEST = 8  # shift, in pixels: any smooth picture matches itself at shorter ones
@@ -12,8 +13,9 @@ MISMATCH = 0.2  # allowed at a shift, as a share of the difference between pixel
 VOTERS = 5
 
 
-def fill_periodic(image: np.ndarray, unknown: np.ndarray, hole: np.ndarray, rows: np.ndarray, cols: np.ndarray) -> bool:
-    """Fill `hole` from the shifts at which its ring, at `rows`, `cols`, matches the image; say if there were any."""
+def fill_periodic(site: Site) -> bool:
+    """Fill the hole from the shifts at which its ring matches the image, if there are any."""
+    image, unknown, hole, (rows, cols) = site[:4]
     trial, missing = np.ascontiguousarray(image), unknown.copy()
 
     def mismatches(reach: int, limit: float) -> np.ndarray:

@@ -4,8 +4,10 @@ import numpy as np
 
 from unhole.geometry import Box, components, dilate, where
 from unhole.methods.base import Request
-from unhole.pipeline.flat import fill_flat, fit_surface
-from unhole.pipeline.periodic import fill_periodic
+from unhole.pipeline.exact.flat import fill_flat
+from unhole.pipeline.exact.page import fill_page
+from unhole.pipeline.exact.periodic import fill_periodic
+from unhole.pipeline.exact.site import Site
 
 RING, SAMPLES = 4, 640
 SMALL = 48**2  # area of a box round a hole
@@ -33,23 +35,14 @@ def fill_exactly(request: Request, target: np.ndarray, level: float, thorough: b
         guided = request.sketch is not None and (request.sketch[box.slices] & hole).any()
         if guided or len(rows) < 8 or not (hole & target[box.slices]).any():
             continue
-        wide = box.grown(min(3 * min(box.shape), 192) + 32, unknown.shape)
+        wide = box.grown(min(3 * min(box.shape), 192) + 32 if thorough else 20, unknown.shape)
         inner, inside = box.moved(-wide.top, -wide.left), np.zeros(wide.shape, bool)
         inside[inner.slices] = hole
         picks = rng.permutation(len(rows))[:SAMPLES]
-        window, hidden, ring = (
-            image[wide.slices],
-            unknown[wide.slices],
-            (rows[picks] + inner.top, cols[picks] + inner.left),
-        )
-        surface = fit_surface(window, hidden, *ring, level)
-        inked = surface is not None and surface.ink > 0
-        if (
-            ((surface is None or inked) and fill_periodic(window, hidden, inside, *ring))
-            or (surface is not None and fill_flat(window, hidden, inside, surface, request.step, level, rng))
-            or (inked and fill_periodic(window, hidden, inside, *ring))  # rules, now that the letters are rubbed out
-        ):
-            hidden &= ~inside
+        ring = rows[picks] + inner.top, cols[picks] + inner.left
+        site = Site(image[wide.slices], unknown[wide.slices], inside, ring, request.step, level, rng)
+        if fill_flat(site) or fill_periodic(site) or fill_page(site):
+            unknown[box.slices] &= ~hole
         else:
             failed = True
     return unknown
