@@ -101,7 +101,7 @@ def test_growth_stops_at_what_is_avoided():
         ({"sketch": HOLE[:30]}, "sketch is 80×30"),
         ({"sketch": HOLE, "method": "telea"}, "cannot follow a sketch"),
         ({"image": np.zeros((4, 64, 80, 3))}, "shape"),
-        ({"image": "photo.jpg"}, "array"),
+        ({"image": "photo.jpg"}, "inpaint_file"),
         ({"method": "magic"}, "no method 'magic'.*harmonic"),
         ({"method": None}, "no method"),
         ({"grow": -1}, "grow"),

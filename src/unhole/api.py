@@ -52,6 +52,8 @@ def inpaint(
     Raises:
         UnholeError: For any bad input.
     """
+    if isinstance(image, str | os.PathLike):
+        raise UnholeError("inpaint takes an array or a Pillow image; for a file, call inpaint_file.")
     picture = images.from_pillow(image) if isinstance(image, Image.Image) else images.from_array(image)
     marks = _read_marks(picture, mask, sketch, avoid, grow, invert_mask, images.MAX_PIXELS)
     filled = _fill(picture, marks, registry.find(method, **options), seed)

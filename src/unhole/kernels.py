@@ -30,7 +30,9 @@ class _Announcer(event.Listener):
     def on_start(self, event: event.Event) -> None:
         if not self.said and event.data["dispatcher"].py_func.__module__.startswith("unhole."):
             self.said = True
-            logging.getLogger("unhole").warning("unhole: compiling for this machine; this takes a few seconds, once.")
+            logging.getLogger("unhole").warning(
+                "unhole: compiling loops for this machine, which takes a few seconds; later runs reuse them."
+            )
 
     def on_end(self, event: event.Event) -> None:
         pass

@@ -35,6 +35,7 @@ DRAWN = {
     "16 bit": HOLE * np.uint16(65535),
     "16 bit 0/255": HOLE * np.uint16(255),
     "labels": DISC * np.uint8(1) + BAR * np.uint8(2),
+    "labels far apart": DISC * np.uint8(1) + BAR * np.uint8(255),
     "two greys": DISC * np.uint8(255) + BAR * np.uint8(70),
     "grey background": painted([255], [60])[..., 0],
     "palette": indexed([255, 255, 255, 0, 0, 0]),
@@ -86,8 +87,15 @@ def test_a_boolean_array_is_not_copied():
     assert read_mask(HOLE, SHAPE) is HOLE
 
 
-def test_colour_on_white_reads_like_black_on_white():
-    assert np.array_equal(read_mask(painted((255, 0, 0), (255, 255, 255)), SHAPE, invert=True), HOLE)
+@pytest.mark.parametrize(
+    "ground", [(255, 255, 255), np.where((X + Y) % 9 < 2, 0, 240)[..., None]], ids=["white", "page"]
+)
+def test_colour_on_a_light_ground_is_the_stroke(ground):
+    assert np.array_equal(read_mask(painted((255, 0, 0), ground), SHAPE), HOLE)
+
+
+def test_logits_are_cut_at_zero():
+    assert np.array_equal(read_mask(np.where(HOLE, 10.0, -10.0) + np.cos(X + Y), SHAPE), HOLE)
 
 
 def test_strokes_of_different_colours_may_touch():

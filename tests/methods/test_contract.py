@@ -43,6 +43,12 @@ def test_nan_outside_the_hole_stays_and_does_not_spread(method):
     assert np.array_equal(np.isnan(result), np.isnan(image) & ~HOLE[..., None])
 
 
+def test_a_rasters_no_data_value_is_like_nan(method):
+    gap = box(SHAPE, (30, 40), (0, 25))[..., None]
+    marked, blank = (np.where(gap, value, 1000 + 30 * texture(SHAPE)) for value in (np.finfo("f4").min, np.nan))
+    assert np.array_equal(unhole.inpaint(marked, HOLE, method)[HOLE], unhole.inpaint(blank, HOLE, method)[HOLE])
+
+
 def test_avoided_pixels_stay_and_have_no_influence(method):
     image, avoid = photo(SHAPE), box(SHAPE, (0, 72), (50, 70))
     marked = np.where(avoid[..., None], np.uint8([255, 0, 0]), image)

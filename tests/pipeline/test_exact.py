@@ -105,6 +105,22 @@ def test_an_object_that_a_mask_cuts_to_pieces_is_not_taken_for_letters():
     assert fill(image, hole)[hole & (image == 30)].mean() < 80
 
 
+def test_a_mask_close_to_a_bubbles_outline_still_leaves_pure_white():
+    image, hole = screen((240, 320), 6, 45), np.zeros((240, 320), np.uint8)
+    for colour, thickness in ((255, -1), (0, 3)):
+        cv2.ellipse(image, (160, 120), (100, 60), 0, 0, 360, colour, thickness)
+    hole = cv2.ellipse(hole, (160, 120), (95, 40), 0, 0, 360, 1, -1) > 0
+    assert np.array_equal(fill(image, hole), image)
+
+
+def test_poles_continue_across_a_scratch_the_width_of_the_picture():
+    image = np.full((300, 4000), 200, np.uint8)
+    for x in range(40, 4000, 130):
+        cv2.line(image, (x, 0), (x + x % 37, 299), 30, 9)
+    hole = box(image.shape, (150, 154), (0, 4000))
+    assert (fill(image, hole)[hole & (image == 30)] > 150).mean() < 0.02
+
+
 def test_a_rule_crosses_a_masked_word_but_no_letters_do():
     image, hole = page((220, 300)), box((220, 300), (91, 114), (120, 170))
     image[109] = 60, 90, 200

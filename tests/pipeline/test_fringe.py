@@ -30,6 +30,12 @@ def test_a_tight_mask_does_not_bring_the_object_back(side, radius, short, textur
     assert redness(result[hole]).max() < (70 if textured else 2)
 
 
+def test_a_speck_under_a_tight_mask_does_not_either():
+    ground = photo((80, 80))
+    image, hole = np.where(disc(ground.shape, 2.3)[..., None], np.uint8([250, 0, 0]), ground), disc(ground.shape, 1.2)
+    assert redness(unhole.inpaint(image, hole)[hole]).max() < 40
+
+
 def test_a_mask_that_slipped_to_one_side_does_not_either():
     image, hole = with_red_disc(photo((200, 200)), 40), disc((200, 200), 41, (100, 103))
     assert redness(unhole.inpaint(image, hole)[hole]).max() < 70

@@ -89,6 +89,12 @@ def test_colour_under_transparent_pixels_does_not_bleed_and_alpha_is_filled():
     ]
     assert np.array_equal(results[0][HOLE], results[1][HOLE])
     assert error(results[0][..., 3], alpha)[HOLE].mean() < 12
+    assert set(np.unique(results[0][..., 3])) == {0, 255}
+
+
+def test_faint_alpha_does_not_blur_the_colours():
+    plain, faint = unhole.inpaint(CAT, HOLE), unhole.inpaint(np.dstack([CAT, CAT[..., 0] // 20 + 2]), HOLE)
+    assert np.array_equal(faint[..., :3], plain)
 
 
 def test_a_method_that_wants_no_refinement_sees_the_hole_as_it_is():

@@ -52,6 +52,13 @@ def test_scale_follows_thickness_not_extent():
     assert {(window.scale, window.quick) for window in plan(caption, AUTO).windows} == {(1, False)}
 
 
+def test_a_wide_wire_gets_the_network_in_a_few_windows():
+    hole = cv2.line(np.zeros((4000, 6000), np.uint8), (0, 0), (5999, 3999), 1, 30) > 0
+    windows = [window for window in plan(hole, AUTO).windows if not window.quick]
+    assert 2 <= len(windows) <= 12
+    assert sum(window.box.shape[1] for window in windows) >= 6000
+
+
 def test_a_scratch_that_touches_a_blob_is_not_filled_at_the_blobs_scale():
     hole = disc((3000, 6000), 120, (1500, 700)) | box((3000, 6000), (1500, 1503), (0, 6000))
     first, *others = plan(hole, AUTO).windows

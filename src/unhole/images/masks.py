@@ -103,8 +103,9 @@ def _paint(picture: Picture, name: str, invert: bool) -> np.ndarray:
         if _is_photograph(levels):
             raise UnholeError(f"The {name} looks like a photograph. Paint it on a black or transparent background.")
         darkest = np.minimum(np.minimum(planes[0], planes[1]), planes[2])
-        if levels.min() > 2 * NOISE and np.mean(_to_bytes(darkest) > 255 - NOISE) > 0.5:
-            return darkest  # colour on white reads like black on white
+        coloured = levels > np.add(_to_bytes(darkest), 2 * NOISE, dtype=np.uint16)
+        if coloured.any() and np.mean((levels > NOISE) & ~coloured) > 0.5:
+            return brightest - darkest  # colour on white, or on a page
     return brightest
 
 
@@ -142,6 +143,8 @@ def _strokes(paint: np.ndarray, lossless: bool) -> np.ndarray:
         return plain[0]
     import cv2
 
+    if paint.min() < -1 < 1 < paint.max():  # a classifier's logits
+        return paint > 0
     levels = _to_bytes(paint)
     counts = cv2.calcHist([levels], [0], None, [256], [0, 256]).ravel()
     lowest, peak = np.flatnonzero(counts)[[0, -1]].tolist()
@@ -150,9 +153,10 @@ def _strokes(paint: np.ndarray, lossless: bool) -> np.ndarray:
     square = np.ones((3, 3), np.uint8)
     flat = cv2.compare(cv2.dilate(levels, square), cv2.erode(levels, square), cv2.CMP_EQ)
     solid = cv2.calcHist([levels], [0], flat, [256], [0, 256]).ravel() > counts / 2  # levels laid on as flat paint
+    if lossless and counts[0] > levels.size / 2 and solid[:NOISE][counts[:NOISE] > 0].all() and counts[1:NOISE].any():
+        return levels > 0  # labels
     if peak - lowest < NOISE:
-        labelled = lossless and counts[0] > levels.size / 2 and solid[counts > 0].all()
-        return levels > 0 if labelled else np.zeros(levels.shape, bool)
+        return np.zeros(levels.shape, bool)
 
     common = int(np.searchsorted(counts.cumsum(), levels.size / 10))
     background = common if common < peak / 2 else lowest

@@ -44,7 +44,7 @@ _ENTRIES: list[tuple[Traits, Path | str]] = [
 METHODS = {traits.name: (traits, source) for traits, source in _ENTRIES}
 
 
-def find(name: str | os.PathLike[str], **options: Any) -> Method:
+def find(name: str | os.PathLike[str], /, **options: Any) -> Method:
     """The method with this name, or the exported network at this path, with its options bound."""
     name = str(name)
     traits, source = METHODS.get(name, (None, Path(name)))

@@ -4,10 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from unhole.geometry import Box
+from unhole.geometry import Box, dilate
 from unhole.images import Picture
 from unhole.methods.smooth.push_pull import push_pull
 from unhole.pixels import put
+
+NO_DATA = 1e30  # rasters mark their gaps with values this large, as well as with NaN
 
 
 @dataclass(frozen=True)
@@ -22,10 +24,15 @@ class Canvas:
     low: np.ndarray  # picture = low + span * image, for each of the picture's channels
     span: np.ndarray
     bounded: np.ndarray  # whether its values must stay within that range
+    cutout: int | None  # the channel of `image` that is alpha, if that is clear or opaque with little between
 
     def paste(self, filled: np.ndarray, target: np.ndarray, pixels: np.ndarray) -> None:
         """Write `filled` into the window `pixels` of the picture, where `target` is true."""
         box = Box.around(target).slices
+        if self.cutout is not None:  # a faint veil over the clear part would show on any background
+            alpha, known = filled[..., self.cutout], self.image[..., self.cutout][~self.unknown]
+            edge = dilate(alpha > 0.5, 1) & dilate(alpha <= 0.5, 1) & (known % 1 > 0).any()
+            np.rint(alpha, out=alpha, where=~edge)
         values = filled[box] if self.channels == list(range(filled.shape[2])) else filled[box][..., self.channels]
         if self.bounded.all():
             values = values.clip(0, 1)
@@ -43,9 +50,9 @@ class Canvas:
 
 
 def read(picture: Picture, pixels: np.ndarray, hidden: np.ndarray) -> Canvas | None:
-    """The window `pixels` of a picture, without what is hidden or not finite. None if that leaves nothing."""
+    """The window `pixels` of a picture, without what is hidden or no data. None if that leaves nothing."""
     unknown = hidden
-    if pixels.dtype.kind == "f" and not (finite := np.isfinite(pixels)).all():
+    if pixels.dtype.kind == "f" and not (finite := np.abs(pixels) < np.float64(NO_DATA)).all():
         unknown = hidden | ~finite.all(2)
     if unknown.all():
         return None
@@ -66,14 +73,17 @@ def read(picture: Picture, pixels: np.ndarray, hidden: np.ndarray) -> Canvas | N
         channels[alpha], low[alpha], span[alpha], alpha = 0, sample[alpha], 0, None
     image = _affine(window, *_inverse(low, span), _wide(pixels.dtype)).astype(np.float32, copy=False)
     if alpha is not None:  # colour that cannot be seen gives way to the visible colour nearest to it
-        image[..., :colours] = push_pull(image[..., :colours], np.clip(8 * image[..., alpha], 0, 1) * ~unknown)
+        opacity = image[..., alpha]
+        if (seen := np.minimum(32 / opacity.max() * opacity, 1)).min() < 1:
+            image[..., :colours] = push_pull(image[..., :colours], seen * ~unknown)
     if colours == 3 and _is_grey(image[::8, ::8]) and _is_grey(image):
         channels[1] = channels[2] = 0
         colours = 1
     kept = sorted(set(channels))
     image = image if len(kept) == count else np.ascontiguousarray(image[..., kept])
     put(image[box], 0, unknown[box])
-    return Canvas(image, unknown, colours, step, [kept.index(c) for c in channels], low, span, bounded)
+    cutout = None if alpha is None or not _is_cutout(image[..., kept.index(alpha)], unknown) else kept.index(alpha)
+    return Canvas(image, unknown, colours, step, [kept.index(c) for c in channels], low, span, bounded, cutout)
 
 
 def _ranges(window: np.ndarray, kind: np.dtype, colours: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -111,6 +121,13 @@ def _affine(values: np.ndarray, gain: np.ndarray, offset: np.ndarray, kind: type
 def _wide(kind: np.dtype) -> type:
     """A float type that holds every value of this one with room to spare."""
     return np.float32 if kind.itemsize <= 2 else np.float64
+
+
+def _is_cutout(alpha: np.ndarray, unknown: np.ndarray) -> bool:
+    """Whether every partly transparent pixel is on an edge between clear and opaque."""
+    clear, opaque = (alpha == 0) & ~unknown, alpha == 1
+    edge = dilate(clear | unknown, 3) & dilate(opaque | unknown, 3)
+    return bool(clear.any() and opaque.any() and (clear | opaque | unknown | edge).all())
 
 
 def _is_grey(image: np.ndarray) -> bool:

@@ -12,7 +12,7 @@ CELL = 8
 # fewest votes that count. A step finds fringes up to its own length; a short one is less often fooled by an edge.
 JURIES = {
     1: ((3, 0.5, 10), (9, 0.22, 50), (31, 0.09, 200)),
-    2: ((3, 0.5, 10), (9, 0.24, 50), (31, 0.1, 200)),
+    2: ((3, 0.55, 4), (3, 0.5, 10), (9, 0.24, 50), (31, 0.1, 200)),
     4: ((3, 0.6, 10), (9, 0.4, 50)),
 }
 

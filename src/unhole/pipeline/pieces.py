@@ -34,13 +34,22 @@ class Survey:
         top, left, bottom, right = (CELL * edge for edge in cells)
         return Box(top, left, bottom, right).moved(self.box.top, self.box.left).grown(0, self.shape)
 
-    def pieces(self, fits: Callable[[Box, int], bool]) -> list[Piece]:
-        """The hole's parts, thickest first, cut until `fits` accepts each one's cells and thickness."""
+    def parts(self) -> list[Piece]:
+        """The hole's separate parts."""
         labels, boxes = components(dilate(self.touched, 1))
-        parts = (
+        return [
             self._piece(box, (labels[box.slices] == n) & self.touched[box.slices]) for n, box in enumerate(boxes, 1)
-        )
+        ]
+
+    def cut(self, parts: list[Piece], fits: Callable[[Box, int], bool]) -> list[Piece]:
+        """The parts, thickest first, cut until `fits` accepts each one's cells and thickness."""
         return sorted((piece for part in parts for piece in self._cut(part, fits)), key=lambda piece: -piece.thickness)
+
+    def is_band(self, piece: Piece) -> bool:
+        """Whether a piece is long, and some 20 pixels wide along its length."""
+        return max(piece.box.shape) >= 24 and bool(
+            np.mean(self.thickness[piece.box.slices][piece.cells] > CELL) >= 0.25
+        )
 
     def tiles(self, piece: Piece, side: int) -> list[Piece]:
         """A piece in squares of `side` cells, one of which is centred on its thickest part."""

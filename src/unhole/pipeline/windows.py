@@ -18,7 +18,7 @@ MARGIN = 0.4  # of context, as a share of the hole's thickness
 NATIVE_AREA, NATIVE_THICKNESS = 512**2, 160  # up to these, a network sees a window and its hole as they are
 REDUCED_AREA = 352**2  # past them, reduced to this
 THIN = 32  # a hole up to this many pixels thick can do without a network
-THIN_BUDGET = 6 * 256**2  # and does, if such holes would take more network pixels than this
+BUDGET = 6 * 256**2  # network pixels for narrow holes; past it, thin ones do without and others are reduced more
 QUICK_TILE, QUICK_CONTEXT = 96, 20
 
 
@@ -65,7 +65,9 @@ def plan(hole: np.ndarray, traits: Traits, sketch: np.ndarray | None = None) -> 
 
 def _at_full_size(survey: Survey, traits: Traits) -> Iterator[tuple[list[Piece], Window]]:
     """One window a hole. Only a long thin one is cut, and its parts overlap by far more than it is thick."""
-    for piece in survey.pieces(lambda cells, thickness: cells.area * CELL**2 <= max(1024, 16 * thickness) ** 2):
+    for piece in survey.cut(
+        survey.parts(), lambda cells, thickness: cells.area * CELL**2 <= max(1024, 16 * thickness) ** 2
+    ):
         core = survey.pixels(piece.box)
         outside = survey.touched[piece.box.grown(1, survey.touched.shape).slices].sum() > piece.cells.sum()
         margin = traits.context + 4 * (piece.thickness + CELL) * bool(outside)
@@ -73,20 +75,24 @@ def _at_full_size(survey: Survey, traits: Traits) -> Iterator[tuple[list[Piece],
 
 
 def _for_network(survey: Survey, traits: Traits, sketch: np.ndarray | None) -> Iterator[tuple[list[Piece], Window]]:
-    framer = _Framer(survey, traits)
-
     def is_light(piece: Piece) -> bool:
         guided = sketch is not None and sketch[survey.pixels(piece.box).slices].any()
-        return traits.refine and piece.thickness <= THIN and not guided
+        return traits.refine and piece.thickness <= THIN and not guided and not survey.is_band(piece)
 
-    pieces = survey.pieces(framer.fits)
+    framer, parts = _Framer(survey, traits, thrifty=False), survey.parts()
     groups, quick, spent = [], [], 0.0
-    for members, core in framer.groups(pieces):
+    for members, core in framer.groups(survey.cut(parts, framer.fits)):
         groups.append((members, core))
-        spent += framer.cost(core, members[0].thickness) * all(map(is_light, members))
-        if spent > THIN_BUDGET:
-            quick = [tile for piece in pieces if is_light(piece) for tile in survey.tiles(piece, QUICK_TILE // CELL)]
-            groups = list(framer.groups([piece for piece in pieces if not is_light(piece)]))
+        if members[0].thickness <= 2 * THIN:  # a wire has more to lose than dust has, and may spend more
+            spent += framer.cost(core, members[0].thickness) / (1 if is_light(members[0]) else 3)
+        if spent > BUDGET:
+            framer, heavy = _Framer(survey, traits, thrifty=True), []
+            for piece in survey.cut(parts, framer.fits):
+                if is_light(piece):
+                    quick += survey.tiles(piece, QUICK_TILE // CELL)
+                else:
+                    heavy.append(piece)
+            groups = list(framer.groups(heavy))
             break
     for turn, (members, core) in enumerate(groups):
         box, scale = framer.frame(core, members[0].thickness)
@@ -103,9 +109,10 @@ class _Framer:
 
     survey: Survey
     traits: Traits
+    thrifty: bool  # fewer, coarser windows
 
     def margin(self, thickness: int) -> int:
-        return max(self.traits.context, int(MARGIN * thickness))
+        return max(self.traits.context * (1 + self.thrifty), int(MARGIN * thickness))
 
     def frame(self, cells: Box, thickness: int) -> tuple[Box, float]:
         """The window and its scale. Context that the picture's border cuts off on one side is taken on the other."""
@@ -119,7 +126,8 @@ class _Framer:
 
     def fits(self, cells: Box, thickness: int) -> bool:
         """A hole that would need more reduction than its thickness bears is long or sprawling, and is cut up."""
-        return self.frame(cells, thickness)[1] <= max(1, min(thickness / 16, 3), thickness / 50)
+        borne = min(thickness / 5, 5) if self.thrifty else min(thickness / 16, 3)
+        return self.frame(cells, thickness)[1] <= max(1, borne, thickness / 50)
 
     def cost(self, cells: Box, thickness: int) -> float:
         box, scale = self.frame(cells, thickness)

@@ -4,22 +4,25 @@ import numpy as np
 
 from unhole.geometry import Box, components, dilate, where
 from unhole.methods.base import Request
-from unhole.pipeline.exact.flat import fill_flat
+from unhole.pipeline.exact.flat import fill_enclosed, fill_flat
 from unhole.pipeline.exact.page import fill_page
 from unhole.pipeline.exact.periodic import fill_periodic
 from unhole.pipeline.exact.site import Site
+from unhole.pixels import sample
 
 RING, SAMPLES = 4, 640
 SMALL = 48**2  # area of a box round a hole
 
 
-def fill_exactly(request: Request, target: np.ndarray, level: float, thorough: bool) -> np.ndarray:
+def fill_exactly(request: Request, unknown: np.ndarray, target: np.ndarray, level: float, thorough: bool) -> np.ndarray:
     """Fill, in the request's image, each hole of `target` that a model explains. Returns what is still unknown.
+
+    `unknown` is the request's hole with its fringe.
 
     Without `thorough`, and for small holes once a larger one has failed, only graphic surroundings are tried: a
     page or a screen, which are what the other fills get wrong.
     """
-    image, unknown, rng = request.image, request.hole.copy(), np.random.default_rng(request.seed)
+    image, unknown, rng = request.image, unknown.copy(), np.random.default_rng(request.seed)
     area = Box.around(target).grown(2 * RING, unknown.shape)
     labels, boxes = components(dilate(unknown[area.slices], RING))
     failed = False
@@ -40,8 +43,14 @@ def fill_exactly(request: Request, target: np.ndarray, level: float, thorough: b
         inside[inner.slices] = hole
         picks = rng.permutation(len(rows))[:SAMPLES]
         ring = rows[picks] + inner.top, cols[picks] + inner.left
-        site = Site(image[wide.slices], unknown[wide.slices], inside, ring, request.step, level, rng)
-        if fill_flat(site) or fill_periodic(site) or fill_page(site):
+        marked = inside & request.hole[wide.slices]
+        site = Site(image[wide.slices], unknown[wide.slices], inside, marked, ring, request.step, level, rng)
+        if (
+            fill_flat(site)
+            or fill_periodic(site)
+            or fill_page(site)
+            or (is_two_toned(sample(site.image, ~site.unknown)[:, 0], level) and fill_enclosed(site))
+        ):
             unknown[box.slices] &= ~hole
         else:
             failed = True

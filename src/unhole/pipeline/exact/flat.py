@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from unhole.geometry import components, dilate
+from unhole.geometry import components, dilate, where
 from unhole.pipeline.exact.site import Site
 from unhole.pipeline.exact.surface import Surface, fit_surface, grain
 from unhole.pixels import channel_mean, put
@@ -24,6 +24,27 @@ def fill_flat(site: Site) -> bool:
         return False
     put(site.image, ground + noise, site.hole)
     return True
+
+
+def fill_enclosed(site: Site) -> bool:
+    """Fill a hole in line art that plain ground surrounds, however narrowly, as in a speech bubble."""
+    for gap in range(3):  # the first pixels round it may be a letter's soft edge
+        inner = dilate(site.marked, gap)
+        rim = where(dilate(inner, 1) & ~inner & (site.hole | ~site.unknown))
+        if len(rim[0]) < 8:
+            return False
+        surface = fit_surface(site.image, *rim, site.level)
+        near, far = (
+            channel_mean(np.abs(site.image[at] - surface.at(*at))) < 30 * site.level for at in (rim, site.ring)
+        )
+        # An outline is part of the ring; a fringe would be unlike all of it.
+        if near.all() and 0.4 < far.mean() < 1 and surface.noise < 6 * site.level:
+            ground = surface.over(inner.shape)
+            residual = site.image - ground
+            clean = ~site.unknown & (channel_mean(np.abs(residual)) <= surface.tolerance)
+            put(site.image, ground + grain(residual, clean, inner, surface.noise, site.step, site.rng)[0], site.marked)
+            return True
+    return False
 
 
 def _is_only_grain(site: Site, surface: Surface) -> bool:

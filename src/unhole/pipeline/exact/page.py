@@ -25,7 +25,7 @@ def fill_page(site: Site) -> bool:
     )
     darkest, middle, paper_grey = (float(greys[int(share * len(greys))]) for share in (0.005, 0.55, 0.85))
     contrast = abs(paper_grey - darkest)
-    if contrast < 50 * site.level or abs(paper_grey - middle) > contrast / 5:
+    if contrast < 30 * site.level or abs(paper_grey - middle) > contrast / 5:
         return False
     ink = (np.abs(channel_mean(image) - paper_grey) > 0.45 * contrast) & known
     sorted_marks = _letters(ink, site.unknown)
@@ -41,9 +41,9 @@ def fill_page(site: Site) -> bool:
     surface = fit_surface(image, rows[picks], cols[picks], site.level)
     paper = surface.over(known.shape)
     residual = image - paper
-    unevenness = channel_mean(np.abs(residual))
-    faint = clear & (unevenness > surface.tolerance + contrast / 10)
-    if unevenness[clear].mean() > 0.04 * contrast or np.count_nonzero(faint) > 0.04 * len(rows):
+    faint = clear & (channel_mean(np.abs(residual)) > surface.tolerance + contrast / 10)
+    unevenness = np.abs(cv2.blur(channel_mean(residual) * clear, (3, 3)))[clear].mean()  # other than grain
+    if unevenness > 0.03 * contrast or np.count_nonzero(faint) > 0.04 * len(rows):
         return False
 
     labels, boxes = components(faint)

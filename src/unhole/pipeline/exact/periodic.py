@@ -15,7 +15,7 @@ VOTERS = 5
 
 def fill_periodic(site: Site) -> bool:
     """Fill the hole from the shifts at which its ring matches the image, if there are any."""
-    image, unknown, hole, (rows, cols) = site[:4]
+    image, unknown, hole, (rows, cols) = site.image, site.unknown, site.hole, site.ring
     trial, missing = np.ascontiguousarray(image), unknown.copy()
 
     def mismatches(reach: int, limit: float) -> np.ndarray:

@@ -11,6 +11,7 @@ class Site(NamedTuple):
     image: np.ndarray  # H×W×C
     unknown: np.ndarray
     hole: np.ndarray  # the part of `unknown` to fill
+    marked: np.ndarray  # the hole without its fringe, whose pixels are still in `image`
     ring: tuple[np.ndarray, np.ndarray]  # rows and columns of known pixels just round it, in random order
     step: float  # between neighbouring values of the picture's type
     level: float  # the least difference that shows
