@@ -16,7 +16,6 @@ from unhole.images import from_array, from_pillow, to_pillow
         (noise((5, 6, 4)), "rgb", 3),
         (noise((5, 6, 4)) / 255, "rgb", 3),
         (np.where(noise((5, 6, 4)) > 99, np.nan, 1), "rgb", 3),
-        (noise((5, 6, 4), np.float32), "rgb", None),
         (noise((5, 6, 2), np.int16), "grey", None),
         (noise((5, 6, 5)), "data", None),
     ],

@@ -26,10 +26,8 @@ def from_array(array: Any, *, name: str = "picture") -> Picture:
     if pixels.ndim not in (2, 3) or pixels.size == 0:
         raise UnholeError(f"The {name} must have the shape H×W or H×W×C and not be empty; it has {pixels.shape}.")
     picture = Picture.of(_native(pixels))
-    if picture.alpha is not None and pixels.dtype.kind in "if":
-        last = pixels[..., -1]
-        if pixels.dtype.kind == "i" or not 0 <= np.fmin.reduce(last, None) <= np.fmax.reduce(last, None) <= 1:
-            picture.alpha = None
+    if pixels.dtype.kind == "i":
+        picture.alpha = None
     return picture
 
 

@@ -65,6 +65,8 @@ def read(picture: Picture, pixels: np.ndarray, hidden: np.ndarray) -> Canvas | N
     count, alpha = window.shape[2], picture.alpha
     colours = {"grey": 1, "rgb": 3, "cmyk": 4, "data": 0}[picture.colour]
     low, span, bounded = _ranges(window, pixels.dtype, colours)
+    if alpha is not None and not bounded[alpha]:
+        alpha = None  # floats outside 0 to 1 are data
     step = 0.0 if pixels.dtype.kind == "f" else 1 / float(span[0])
     if picture.colour == "cmyk":
         low[:4], span[:4], colours = low[:4] + span[:4], -span[:4], 3  # ink darkens; black ink is filled as a grey
