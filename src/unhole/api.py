@@ -112,8 +112,8 @@ def _read_marks(
         None if source is None else images.read_mask(source, shape, name=name, max_pixels=max_pixels)
         for source, name in ((sketch, "sketch"), (avoid, "avoid mask"))
     )
-    if _whole("grow", grow):
-        grown = grow_round(hole, int(grow))
+    if grow := _whole("grow", grow):
+        grown = grow_round(hole, grow)
         hole = grown if barred is None else hole | grown & ~barred
     return Marks(hole, lines, barred)
 

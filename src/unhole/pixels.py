@@ -35,7 +35,7 @@ def sample(image: np.ndarray, mask: np.ndarray) -> np.ndarray:
     """Some thousands of the pixels where the mask is true, evenly spread, as N×C."""
     every = np.count_nonzero(mask) // 4096 | 1
     places = np.flatnonzero(mask.ravel()[::every]) * every
-    return image.reshape(-1, image.shape[2])[places if len(places) else np.flatnonzero(mask)]
+    return image[np.divmod(places if len(places) else np.flatnonzero(mask), mask.shape[1])]
 
 
 def _spread(plane: np.ndarray, channels: int) -> np.ndarray:

@@ -1,11 +1,11 @@
 """AVIF files."""
 
-import os
 import struct
 
 import imagecodecs
 import numpy as np
 
+from unhole import threads
 from unhole.images.formats.heif import colour_codes, read_header, with_metadata
 from unhole.images.picture import Picture
 
@@ -15,7 +15,7 @@ QUALITY, SPEED = 92, 8
 def read(data: bytes, max_pixels: int) -> Picture:
     header = read_header(data, max_pixels)
     properties = dict(header.properties)
-    samples = imagecodecs.avif_decode(data, numthreads=os.cpu_count())
+    samples = imagecodecs.avif_decode(data, numthreads=threads.count())
     if b"clap" in properties:  # a size, and the offset of its centre, as fractions
         numbers = struct.unpack(">8i", properties[b"clap"])
         width, height, x, y = (a / b for a, b in zip(numbers[::2], numbers[1::2], strict=True))
@@ -37,6 +37,6 @@ def write(picture: Picture, samples: np.ndarray, changed: np.ndarray) -> list[by
         primaries=primaries,
         transfer=transfer,
         matrix=matrix,
-        numthreads=os.cpu_count(),
+        numthreads=threads.count(),
     )
     return with_metadata(bytes(encoded), picture)

@@ -18,11 +18,9 @@ def fill_page(site: Site) -> bool:
     """
     image, known = site.image, ~site.unknown
     greys = np.sort(channel_mean(sample(image, known)))
-    greys = (
-        greys
-        if greys[len(greys) // 2] > (greys[len(greys) // 100] + greys[-1 - len(greys) // 100]) / 2
-        else greys[::-1]
-    )
+    outliers = len(greys) // 100
+    if greys[len(greys) // 2] <= (greys[outliers] + greys[-1 - outliers]) / 2:
+        greys = greys[::-1]  # light letters on a dark ground
     darkest, middle, paper_grey = (float(greys[int(share * len(greys))]) for share in (0.005, 0.55, 0.85))
     contrast = abs(paper_grey - darkest)
     if contrast < 30 * site.level or abs(paper_grey - middle) > contrast / 5:
