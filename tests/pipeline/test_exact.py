@@ -7,6 +7,7 @@ from scenes import box, disc, error, lettering, page
 
 import unhole
 from unhole.geometry import dilate
+from unhole.pipeline.exact.page import _letters
 
 PAPER = (245, 240, 228)
 
@@ -144,3 +145,11 @@ def test_film_grain_keeps_its_strength(side, spacing, blur):
     image = (128 + 8 * grain / grain.std()).round().astype(np.uint8)
     hole = np.tile(box((spacing, spacing), (40, 60), (40, 60)), (side // spacing,) * 2)
     assert fill(image, hole)[hole].std() == pytest.approx(8, rel=0.2)
+
+
+@pytest.mark.parametrize(("solid", "is_page"), [(0.3, True), (1.5, False)])
+def test_marks_beside_a_larger_object_are_not_lettering(solid, is_page):
+    ink = page((200, 400))[..., 0] < 140
+    ink[:, 200:] = False
+    ink[:, 250 : 250 + int(solid * ink.sum() / 200)] = True
+    assert (_letters(ink, np.zeros_like(ink)) is not None) == is_page

@@ -77,4 +77,6 @@ def _letters(ink: np.ndarray, unknown: np.ndarray) -> tuple[np.ndarray, int] | N
     letters &= thickness <= 2 * stroke + 2
     if areas[letters & dots].sum() > 0.5 * areas[letters].sum() or areas[letters & whole].sum() < 0.25 * areas.sum():
         return None
+    if areas[letters].sum() < 0.5 * areas.sum():  # the small marks are an object's details
+        return None
     return np.array([False, *letters])[labels] & ~rules, height
