@@ -55,8 +55,8 @@ def inpaint(
     if isinstance(image, str | os.PathLike):
         raise UnholeError("inpaint takes an array or a Pillow image; for a file, call inpaint_file.")
     picture = images.from_pillow(image) if isinstance(image, Image.Image) else images.from_array(image)
-    marks = _read_marks(picture, mask, sketch, avoid, grow, invert_mask, images.MAX_PIXELS)
-    filled = _fill(picture, marks, registry.find(method, **options), seed)
+    marks = read_marks(picture, mask, sketch, avoid, grow, invert_mask, images.MAX_PIXELS)
+    filled = fill_picture(picture, marks, registry.find(method, **options), seed)
     if isinstance(image, Image.Image):
         return images.to_pillow(image, filled, marks.hole)
     return filled.reshape(np.shape(image)).astype(np.asarray(image).dtype, copy=False)
@@ -87,8 +87,8 @@ def inpaint_file(
         chosen = pool.submit(registry.find, method, **options)  # a network loads while the files are decoded
         picture = images.read_picture(source, max_pixels=max_pixels)
         images.check_destination(picture, destination, overwrite=overwrite)
-        marks = _read_marks(picture, mask, sketch, avoid, grow, invert_mask, max_pixels)
-    filled = _fill(picture, marks, chosen.result(), seed)
+        marks = read_marks(picture, mask, sketch, avoid, grow, invert_mask, max_pixels)
+    filled = fill_picture(picture, marks, chosen.result(), seed)
     images.write_picture(picture, filled, marks.hole, destination, overwrite=overwrite)
 
 
@@ -97,7 +97,7 @@ def list_methods() -> list[str]:
     return list(registry.METHODS)
 
 
-def _read_marks(
+def read_marks(
     picture: images.Picture,
     mask: Mask,
     sketch: Mask | None,
@@ -106,6 +106,7 @@ def _read_marks(
     invert: bool,
     max_pixels: int,
 ) -> Marks:
+    """The user's masks as booleans of the picture's size, with the hole grown."""
     shape = picture.pixels.shape[:2]
     hole = images.read_mask(mask, shape, invert=invert, max_pixels=max_pixels)
     lines, barred = (
@@ -118,7 +119,8 @@ def _read_marks(
     return Marks(hole, lines, barred)
 
 
-def _fill(picture: images.Picture, marks: Marks, method: Method, seed: int) -> np.ndarray:
+def fill_picture(picture: images.Picture, marks: Marks, method: Method, seed: int) -> np.ndarray:
+    """A filled copy of the picture's pixels. Every interface comes through here, and so gives the same result."""
     seed = _whole("seed", seed)
     if marks.sketch is not None and not method.traits.sketch:
         raise UnholeError(f"{method.traits.name} cannot follow a sketch; auto can.")

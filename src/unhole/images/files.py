@@ -4,18 +4,16 @@ import contextlib
 import contextvars
 import logging
 import os
-import shutil
 from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
 
+from unhole.atomic import EXISTS, publish
 from unhole.errors import UnholeError, UnholeWarning
 from unhole.images.convert import check_conversion, convert
 from unhole.images.formats import by_content, by_suffix
 from unhole.images.picture import MAX_PIXELS, Picture, as_stored
-
-EXISTS = "it exists already; use --overwrite (overwrite=True) to replace it"
 
 # Codecs log remarks on odd files, which would reach stderr. While we call them, an error says all that matters.
 _quiet = contextvars.ContextVar("quiet", default=False)
@@ -73,29 +71,7 @@ def write_picture(
                 picture = convert(picture, samples, target)
                 samples = picture.samples
             pieces = target.load().write(picture, samples, as_stored(changed, picture.metadata.orientation))
-        _publish(pieces, Path(destination).resolve(), overwrite)
-
-
-def _publish(pieces: list[bytes], path: Path, overwrite: bool) -> None:
-    temporary = path.with_name(f".unhole-{os.urandom(8).hex()}.tmp")
-    try:
-        with temporary.open("xb") as file:
-            with contextlib.suppress(OSError):  # there is no old file, or the disk knows no permissions
-                shutil.copymode(path, temporary)
-            file.writelines(pieces)
-            file.flush()
-            os.fsync(file.fileno())
-        if not overwrite:
-            try:
-                return path.hardlink_to(temporary)  # unlike a rename, this fails if the name has been taken
-            except OSError:  # taken, or a disk without links, such as a memory card: claim the name first
-                path.touch(exist_ok=False)
-        temporary.replace(path)
-    except FileExistsError as error:
-        raise UnholeError(EXISTS) from error
-    finally:
-        temporary.unlink(missing_ok=True)
-    return None
+        publish(pieces, Path(destination).resolve(), overwrite=overwrite)
 
 
 @contextlib.contextmanager
