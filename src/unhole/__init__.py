@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING, Any
 from unhole.errors import UnholeError, UnholeWarning
 
 if TYPE_CHECKING:
-    from unhole.api import inpaint, inpaint_file, list_methods
+    from unhole.api import inpaint, inpaint_file, list_methods, repair_edges
 
 __version__ = "0.1.0"
-__all__ = ["UnholeError", "UnholeWarning", "inpaint", "inpaint_file", "list_methods"]
+__all__ = ["UnholeError", "UnholeWarning", "inpaint", "inpaint_file", "list_methods", "repair_edges"]
 
 
 def __getattr__(name: str) -> Any:

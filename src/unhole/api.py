@@ -28,6 +28,7 @@ def inpaint(
     *,
     grow: int = 0,
     sketch: Mask | None = None,
+    edges: Mask | None = None,
     avoid: Mask | None = None,
     seed: int = 0,
     invert_mask: bool = False,
@@ -41,6 +42,7 @@ def inpaint(
         method: A name from `list_methods()`, or the path of an exported `.onnx` file.
         grow: Widen the hole by this many pixels.
         sketch: Lines for edges inside the hole to follow.
+        edges: An edited map from `repair_edges`, to paint from in place of the method's own.
         avoid: What must stay, but never be copied from.
         seed: Another seed gives another fill.
         invert_mask: Black marks the hole.
@@ -54,8 +56,8 @@ def inpaint(
     """
     if isinstance(image, str | os.PathLike):
         raise UnholeError("inpaint takes an array or a Pillow image; for a file, call inpaint_file.")
-    picture = images.from_pillow(image) if isinstance(image, Image.Image) else images.from_array(image)
-    marks = read_marks(picture, mask, sketch, avoid, grow, invert_mask, images.MAX_PIXELS)
+    picture = _picture(image)
+    marks = read_marks(picture, mask, sketch, avoid, grow, invert_mask, images.MAX_PIXELS, edges)
     filled = fill_picture(picture, marks, registry.find(method, **options), seed)
     if isinstance(image, Image.Image):
         return images.to_pillow(image, filled, marks.hole)
@@ -70,6 +72,7 @@ def inpaint_file(
     *,
     grow: int = 0,
     sketch: Mask | None = None,
+    edges: Mask | None = None,
     avoid: Mask | None = None,
     seed: int = 0,
     invert_mask: bool = False,
@@ -87,9 +90,22 @@ def inpaint_file(
         chosen = pool.submit(registry.find, method, **options)  # a network loads while the files are decoded
         picture = images.read_picture(source, max_pixels=max_pixels)
         images.check_destination(picture, destination, overwrite=overwrite)
-        marks = read_marks(picture, mask, sketch, avoid, grow, invert_mask, max_pixels)
+        marks = read_marks(picture, mask, sketch, avoid, grow, invert_mask, max_pixels, edges)
     filled = fill_picture(picture, marks, chosen.result(), seed)
     images.write_picture(picture, filled, marks.hole, destination, overwrite=overwrite)
+
+
+def repair_edges(
+    image: Mask, mask: Mask, method: PathLike = "edge-fsm", *, grow: int = 0, invert_mask: bool = False
+) -> np.ndarray:
+    """The H×W boolean edge map that a method paints from: found round each hole, and repaired inside it.
+
+    `image` may also be a path. Edit the map, and give it to `inpaint` as `edges`, with the same mask and method.
+    """
+    picture = _picture(image)
+    marks = read_marks(picture, mask, None, None, grow, invert_mask, images.MAX_PIXELS)
+    fill_picture(picture, marks, registry.find(method), 0, edges := np.zeros_like(marks.hole))
+    return edges
 
 
 def list_methods() -> list[str]:
@@ -105,23 +121,31 @@ def read_marks(
     grow: int,
     invert: bool,
     max_pixels: int,
+    edges: Mask | None = None,
 ) -> Marks:
     """The user's masks as booleans of the picture's size, with the hole grown."""
     shape = picture.pixels.shape[:2]
     hole = images.read_mask(mask, shape, invert=invert, max_pixels=max_pixels)
+    if edges is not None and sketch is not None:
+        raise UnholeError("Give a sketch or an edge map, not both: draw the sketch's lines on the map.")
+    drawn = (sketch, "sketch") if edges is None else (edges, "edge map")
     lines, barred = (
         None if source is None else images.read_mask(source, shape, name=name, max_pixels=max_pixels)
-        for source, name in ((sketch, "sketch"), (avoid, "avoid mask"))
+        for source, name in (drawn, (avoid, "avoid mask"))
     )
     if grow := _whole("grow", grow):
         grown = grow_round(hole, grow)
         hole = grown if barred is None else hole | grown & ~barred
-    return Marks(hole, lines, barred)
+    return Marks(hole, lines, barred, redraw=edges is not None)
 
 
-def fill_picture(picture: images.Picture, marks: Marks, method: Method, seed: int) -> np.ndarray:
+def fill_picture(
+    picture: images.Picture, marks: Marks, method: Method, seed: int, edges: np.ndarray | None = None
+) -> np.ndarray:
     """A filled copy of the picture's pixels. Every interface comes through here, and so gives the same result."""
     seed = _whole("seed", seed)
+    if (marks.redraw or edges is not None) and not method.traits.edges:
+        raise UnholeError(f"{method.traits.name} has no edge map; the method edge-fsm has.")
     if marks.sketch is not None and not method.traits.sketch:
         raise UnholeError(f"{method.traits.name} cannot follow a sketch; auto can.")
     share = np.count_nonzero(marks.hole) / marks.hole.size
@@ -133,7 +157,13 @@ def fill_picture(picture: images.Picture, marks: Marks, method: Method, seed: in
     if share > NEARLY_FULL:
         advice = "White marks what is removed; if you meant black, invert the mask."
         warnings.warn(f"The mask covers {share:.1%} of the picture. {advice}", UnholeWarning, stacklevel=3)
-    return fill(picture, marks, method, seed)
+    return fill(picture, marks, method, seed, edges)
+
+
+def _picture(image: Mask) -> images.Picture:
+    if isinstance(image, str | os.PathLike):
+        return images.read_picture(image)
+    return images.from_pillow(image) if isinstance(image, Image.Image) else images.from_array(image)
 
 
 def _whole(name: str, value: int) -> int:

@@ -31,7 +31,11 @@ def loaded(path):
 def difference(net, path, shape, **options):
     """Between PyTorch and ONNX Runtime, in grey levels, in the hole."""
     case = request(shape)
-    painted = net(*map(torch.from_numpy, neural.inputs(case).values()), **options)["image"][0].permute(1, 2, 0).numpy()
+    painted = (
+        net(*map(torch.from_numpy, neural.inputs(case, net.inputs).values()), **options)["image"][0]
+        .permute(1, 2, 0)
+        .numpy()
+    )
     return 255 * np.abs(neural.load(path).fill(case).image - (painted + 1) / 2)[case.hole]
 
 

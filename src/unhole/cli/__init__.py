@@ -8,12 +8,20 @@ from typing import Annotated
 import typer
 
 import unhole
+from unhole.cli.edges import edges
+from unhole.cli.evaluate import evaluate
+from unhole.cli.export import export
 from unhole.cli.fill import fill
 from unhole.cli.methods import methods
+from unhole.cli.train import train
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
 app.command()(fill)
 app.command()(methods)
+app.command()(train)
+app.command()(export)
+app.command("eval")(evaluate)
+app.command()(edges)
 
 
 def _print_version(wanted: bool) -> None:

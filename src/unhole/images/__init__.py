@@ -1,7 +1,7 @@
 """Read and write pictures with everything kept but the hole, and read masks."""
 
 from unhole.images.files import check_destination, read_picture, write_picture
-from unhole.images.masks import read_mask
+from unhole.images.masks import mask_of, read_mask
 from unhole.images.memory import from_array, from_pillow, to_pillow
 from unhole.images.picture import MAX_PIXELS, Picture
 
@@ -11,6 +11,7 @@ __all__ = [
     "check_destination",
     "from_array",
     "from_pillow",
+    "mask_of",
     "read_mask",
     "read_picture",
     "to_pillow",

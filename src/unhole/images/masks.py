@@ -38,6 +38,11 @@ def read_mask(
         picture = from_pillow(mask)  # type: ignore[arg-type]
     else:
         picture = from_array(mask, name=name)
+    return mask_of(picture, shape, name=name, invert=invert)
+
+
+def mask_of(picture: Picture, shape: tuple[int, int], *, name: str = "mask", invert: bool = False) -> np.ndarray:
+    """`read_mask`, for a picture that has been decoded."""
     _check_aspect(picture.pixels.shape[:2], shape, name)
     marked = _strokes(_paint(picture, name, invert), picture.lossless)
     return np.ascontiguousarray(_scaled(~marked if invert else marked, shape))

@@ -16,6 +16,12 @@ class Request:
     sketch: np.ndarray | None = None  # H×W bool guide lines
     seed: int = 0
     step: float = 0.0  # between neighbouring values of the picture's type; 0 for floats
+    redraw: bool = False  # the sketch is a whole edge map: where it has no line, there is to be none
+
+    @classmethod
+    def of(cls, picture: np.ndarray, hole: np.ndarray, seed: int = 0) -> "Request":
+        """For the whole of a uint8 picture."""
+        return cls(picture * ~hole[..., None] / np.float32(255), hole, seed=seed, step=1 / 255)
 
 
 class Attention(NamedTuple):
@@ -30,6 +36,11 @@ class Attention(NamedTuple):
 class Result(NamedTuple):
     image: np.ndarray  # like the request's; only the hole is used
     attention: Attention | None = None
+    edges: np.ndarray | None = None  # H×W bool: the repaired edge map
+
+    def over(self, picture: np.ndarray, hole: np.ndarray) -> np.ndarray:
+        """A uint8 picture with this in its hole."""
+        return np.where(hole[..., None], np.rint(255 * self.image.clip(0, 1)).astype(np.uint8), picture)
 
 
 @dataclass(frozen=True)
@@ -46,6 +57,13 @@ class Traits:
     max_side: int | None = None  # with a limit, larger windows are reduced
     sketch: bool = False  # follows guide lines
     refine: bool = False  # wants fringes hidden, exact fills tried first, and detail added
+    edges: bool = False  # gives its repaired edge map, and follows an edited one
+
+    @classmethod
+    def of_network(cls, name: str, multiple: int, max_side: int, *, edges: bool) -> "Traits":
+        """For a trained network, which gets all the steps of `auto`."""
+        limits = {"context": 32, "multiple": multiple, "max_side": max_side}
+        return cls(name, "network", "", "", **limits, rgb=True, sketch=edges, refine=True, edges=edges)
 
 
 @dataclass(frozen=True)

@@ -1,12 +1,20 @@
 """Run an exported network with ONNX Runtime.
 
-The file's inputs are float32 and (1, channels, height, width): `image` (RGB from -1 to 1), `hole` and `sketch`
-(0 or 1) and `noise` (standard normal). Its first output is the painted image. Three more are optional: `attention`,
-`targets` and `sources`, as in `Attention`, over cells of 8 × 8 pixels. Its metadata holds its `Traits` as JSON.
+The file's inputs are float32 and (1, channels, height, width). It takes those that it needs of:
+
+- `image`: RGB from -1 to 1
+- `hole`: 0 or 1
+- `sketch`: in the hole, 1 on guide lines, and -1 where the user wants no edge
+- `noise`: standard normal
+- `contours`: 1 on the Canny edges outside the hole
+
+Its output `painted` is the image. Others are optional: `edges`, from 0 to 1, and `attention`, `targets` and `sources`,
+as in `Attention`, over cells of 8 × 8 pixels. Its metadata holds its `Traits` as JSON.
 """
 
 import functools
 import json
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -15,8 +23,8 @@ import onnxruntime
 from unhole import threads
 from unhole.errors import UnholeError
 from unhole.methods.base import Attention, Request, Result, Traits
+from unhole.methods.canny import canny
 
-INPUTS = ("image", "hole", "sketch", "noise")
 TRAITS_KEY, FORMAT_KEY, FORMAT = "unhole.traits", "unhole.format", "1"
 GPU_PROVIDERS = ("CUDAExecutionProvider", "MIGraphXExecutionProvider", "ROCMExecutionProvider", "DmlExecutionProvider")
 
@@ -40,20 +48,32 @@ class Network:
         self.traits = Traits(**json.loads(metadata[TRAITS_KEY]))
 
     def fill(self, request: Request) -> Result:
-        painted, *looks = self.session.run(None, inputs(request))
-        image = np.ascontiguousarray((0.5 * painted[0] + 0.5).transpose(1, 2, 0))
-        if not looks:
-            return Result(image)
-        weights, targets, sources = looks
-        return Result(image, Attention((image.shape[0] // 8, image.shape[1] // 8), targets, sources, weights))
+        values = self.session.run(None, inputs(request, [node.name for node in self.session.get_inputs()]))
+        return result({node.name: value for node, value in zip(self.session.get_outputs(), values, strict=True)})
 
 
-def inputs(request: Request) -> dict[str, np.ndarray]:
-    hole = request.hole[None, None].astype(np.float32)
-    sketch = np.zeros_like(hole) if request.sketch is None else request.sketch * hole
-    noise = np.random.default_rng(request.seed).standard_normal(hole.shape, np.float32)
-    image = 2 * np.ascontiguousarray(request.image.transpose(2, 0, 1)[None]) - 1
-    return dict(zip(INPUTS, (image, hole, sketch, noise), strict=True))
+def inputs(request: Request, names: Sequence[str]) -> dict[str, np.ndarray]:
+    def sketch() -> np.ndarray:
+        lines = np.zeros_like(request.hole) if request.sketch is None else request.sketch
+        return np.where(lines, 1, -int(request.redraw)) * request.hole
+
+    shape = request.hole.shape
+    makers: dict[str, Callable[[], np.ndarray]] = {
+        "image": lambda: 2 * np.ascontiguousarray(request.image.transpose(2, 0, 1)) - 1,
+        "hole": lambda: request.hole,
+        "sketch": sketch,
+        "noise": lambda: np.random.default_rng(request.seed).standard_normal(shape, np.float32),
+        "contours": lambda: canny(request.image, request.hole),
+    }
+    return {name: makers[name]().astype(np.float32, copy=False).reshape(1, -1, *shape) for name in names}
+
+
+def result(outputs: dict[str, np.ndarray]) -> Result:
+    image = np.ascontiguousarray((0.5 * outputs["painted"][0] + 0.5).transpose(1, 2, 0))
+    grid, attention = (image.shape[0] // 8, image.shape[1] // 8), None
+    if "attention" in outputs:
+        attention = Attention(grid, outputs["targets"], outputs["sources"], outputs["attention"])
+    return Result(image, attention, outputs["edges"][0, 0] > 0.5 if "edges" in outputs else None)
 
 
 def providers() -> list[str]:

@@ -43,11 +43,25 @@ _ENTRIES: list[tuple[Traits, Path | str]] = [
 ]
 METHODS = {traits.name: (traits, source) for traits, source in _ENTRIES}
 
+# What can be trained, with the recipe of each.
+RECIPES = {
+    "unhole-net": "unhole.networks.unhole_net_recipe:UnholeNetRecipe",
+    "edge-fsm": "unhole.networks.edge_fsm:EdgeFsmRecipe",
+    "global-local": "unhole.networks.global_local:GlobalLocalRecipe",
+    "pconv": "unhole.networks.pconv:PConvRecipe",
+    "pen-net": "unhole.networks.pen_net:PenNetRecipe",
+}
+
 
 def find(name: str | os.PathLike[str], /, **options: Any) -> Method:
     """The method with this name, or the exported network at this path, with its options bound."""
     name = str(name)
     traits, source = METHODS.get(name, (None, Path(name)))
+    if traits is None and name in RECIPES:
+        raise UnholeError(
+            f"{name} comes without weights. Run 'unhole train {name} --data FOLDER --out RUN', "
+            "then give RUN/model.onnx as the method."
+        )
     if traits is None and not name.lower().endswith(".onnx"):
         raise UnholeError(f"There is no method {name!r}. Give one of {', '.join(METHODS)}, or an exported .onnx file.")
     if isinstance(source, Path):

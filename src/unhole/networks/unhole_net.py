@@ -3,15 +3,19 @@
 Images are float RGB in [-1, 1]; `hole` is 1 where pixels are missing. Height and width are multiples of 32.
 """
 
+import dataclasses
 from typing import NamedTuple
 
 import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from unhole.networks.layers.basic import conv, normed, pack, push_pull, to_grid, to_tokens, unpack
+from unhole.methods.base import Traits
+from unhole.methods.registry import AUTO
+from unhole.networks.layers.basic import conv, normed, pack, push_pull, standardised, to_grid, to_tokens, unpack
 from unhole.networks.layers.residual import Residual, SpectralStack, dft_matrices
 from unhole.networks.layers.transformer import GRID, WIDTH, Transformer
+from unhole.networks.recipe import Network, Options
 
 CELL = 8  # pixels to a side of the cells that are rearranged
 MAX_SIDE = GRID // 2 * 32  # the position table has no room for more
@@ -69,8 +73,10 @@ class SelfArrangement(nn.Module):
         return to_grid(moved, d8), scores
 
 
-class UnholeNet(nn.Module):
-    def __init__(self) -> None:
+class UnholeNet(Network):
+    multiple, integer = 32, True
+
+    def __init__(self, options: Options | None = None) -> None:
         super().__init__()
         self.encoder = Encoder()
         self.patch = conv(3, WIDTH, 16, 16)
@@ -142,10 +148,12 @@ class UnholeNet(nn.Module):
         }
 
     def infer(self, image: Tensor, hole: Tensor, sketch: Tensor, noise: Tensor) -> dict[str, Tensor]:
-        """What an exported file computes: see `unhole.methods.neural`."""
         out = self(image, hole, sketch, noise, sparse=True)
         attention = _attention(out["scores"])[0]
         return {"painted": out["image"], "attention": attention, "targets": out["targets"], "sources": out["sources"]}
+
+    def traits(self, name: str, size: int) -> Traits:
+        return dataclasses.replace(AUTO, name=name, family="network")
 
     def _context(self, filled: Tensor, hole: Tensor, position: Tensor | None) -> Tensor:
         """The transformer's view of the whole window, at stride 8."""
@@ -155,9 +163,7 @@ class UnholeNet(nn.Module):
                 raise ValueError(f"unhole-net takes sides of at most {MAX_SIDE} pixels, not {tuple(filled.shape[2:])}")
             top, left = (GRID - rows) // 2, (GRID - cols) // 2
             position = self.position[:, :, top : top + rows, left : left + cols]
-        mean = filled.new_tensor([-0.030, -0.088, -0.188]).view(1, 3, 1, 1)  # ImageNet's, for the range [-1, 1]
-        std = filled.new_tensor([0.458, 0.448, 0.450]).view(1, 3, 1, 1)
-        taps = self.transformer(self.patch((filled - mean) / std) + self.missing * F.avg_pool2d(hole, 16) + position)
+        taps = self.transformer(self.patch(standardised(filled)) + self.missing * F.avg_pool2d(hole, 16) + position)
         return F.pixel_shuffle(self.drop(torch.cat(taps, 1)), 2)
 
     def _decode(self, d8: Tensor, moved: Tensor, e4: Tensor, e2: Tensor, hint: Tensor) -> Tensor:

@@ -1,1 +1,1 @@
-"""From PyTorch networks to ONNX files, and back. Needs the `train` extra."""
+"""Train a network, and export it. This needs the `train` extra."""

@@ -3,6 +3,7 @@
 import dataclasses
 import io
 import json
+import os
 import warnings
 from collections.abc import Sequence
 from pathlib import Path
@@ -13,16 +14,24 @@ import safetensors.torch
 import torch
 from onnx import helper, numpy_helper
 from torch import Tensor, nn
+from torch.nn.utils import parametrize
 
+from unhole.atomic import EXISTS, publish
+from unhole.errors import UnholeError
 from unhole.methods import neural
 from unhole.methods.base import Request, Traits
-from unhole.training.quantize import quantize, restore
+from unhole.networks.layers.basic import convolutions
+from unhole.networks.recipe import Network
+from unhole.training.checkpoint import Checkpoint
+from unhole.training.quantize import quantize, restore, round_weights
+from unhole.training.settings import Design
 
 PREFIX = "net."  # of a parameter's name in the file
+DESIGN_KEY = "unhole.design"
 
 
 class _Inference(nn.Module):
-    def __init__(self, net: Any) -> None:
+    def __init__(self, net: Network) -> None:
         super().__init__()
         self.net = net
 
@@ -30,9 +39,52 @@ class _Inference(nn.Module):
         return tuple(self.net.infer(*inputs).values())
 
 
-def export(net: Any, traits: Traits, path: Path, samples: Sequence[Request], *, int8: bool = True) -> None:
-    """Export `net.infer`, for any window size. The first sample is traced; all set the ranges of 8-bit activations."""
-    wrapper, feeds = _Inference(net).eval(), [neural.inputs(sample) for sample in samples]
+def export_run(
+    run: str | os.PathLike[str],
+    destination: str | os.PathLike[str],
+    *,
+    bits: int | None = None,
+    overwrite: bool = False,
+) -> None:
+    """`unhole export`: a run's averaged network, in 8 or 32 bits; by default, whichever is faster."""
+    path = Path(destination)
+    if bits not in (None, 8, 32):
+        raise UnholeError(f"bits must be 8 or 32, not {bits}.")
+    if path.suffix.lower() != ".onnx":
+        raise UnholeError(f"Cannot write {path}: its name must end in .onnx.")
+    if path.exists() and not overwrite:
+        raise UnholeError(f"Cannot write {path}: {EXISTS}.")
+    saved = Checkpoint.load(Path(run))
+    if not saved.progress.paints:
+        raise UnholeError(f"{run} has not reached the stage that learns to paint. Resume its training.")
+    design, samples = saved.settings.design, saved.parts["samples"]
+    net = design.build().eval()
+    net.load_state_dict(saved.parts["average"])
+    requests = [Request.of(*pair) for pair in zip(samples["image"].numpy(), samples["hole"].numpy(), strict=True)]
+    traits, int8 = net.traits(design.network, design.size), bits == 8 if bits else net.integer
+    try:
+        export(net, traits, path, requests, int8=int8, design=design)
+    except OSError as error:
+        raise UnholeError(f"Cannot write {path}: {error.strerror}.") from error
+
+
+def export(
+    net: Network,
+    traits: Traits,
+    path: Path,
+    samples: Sequence[Request],
+    *,
+    int8: bool = True,
+    design: Design | None = None,
+) -> None:
+    """Export `net.infer`, for any window size. The first sample is traced; all set the ranges of 8-bit activations.
+
+    Spectral norm is folded into `net`'s weights for good.
+    """
+    wrapper, feeds = _Inference(net).eval(), [neural.inputs(sample, net.inputs) for sample in samples]
+    for layer in convolutions(net):
+        if parametrize.is_parametrized(layer):
+            parametrize.remove_parametrizations(layer, "weight")
     inputs = tuple(torch.from_numpy(value) for value in feeds[0].values())
     buffer: Any = io.BytesIO()
     with torch.no_grad(), warnings.catch_warnings():
@@ -45,27 +97,47 @@ def export(net: Any, traits: Traits, path: Path, samples: Sequence[Request], *, 
             opset_version=17,
             do_constant_folding=False,  # folding would rename the parameters
             keep_initializers_as_inputs=True,  # or else equal ones are merged
-            input_names=list(neural.INPUTS),
+            input_names=net.inputs,
             output_names=list(net.infer(*inputs)),
-            dynamic_axes={name: {2: "height", 3: "width"} for name in neural.INPUTS},
+            dynamic_axes={name: {2: "height", 3: "width"} for name in net.inputs},
         )
     model = onnx.load_from_string(buffer.getvalue())
     del model.graph.input[len(inputs) :]
     for node in model.graph.node:
         node.doc_string = ""  # a stack trace, with the exporting machine's paths
-    if int8:
+    if int8 and net.integer:
         quantize(model, feeds)
-    helper.set_model_props(
-        model, {neural.FORMAT_KEY: neural.FORMAT, neural.TRAITS_KEY: json.dumps(dataclasses.asdict(traits))}
-    )
-    onnx.save(model, path)
+    elif int8:
+        round_weights(model)
+    records = {neural.TRAITS_KEY: traits} | ({DESIGN_KEY: design} if design else {})
+    metadata = {key: json.dumps(dataclasses.asdict(record)) for key, record in records.items()}
+    helper.set_model_props(model, metadata | {neural.FORMAT_KEY: neural.FORMAT})
+    publish([model.SerializeToString()], path, overwrite=True)
 
 
-def load_weights(net: nn.Module, path: Path) -> None:
-    """Load a `.safetensors` file, or the weights of an exported network."""
+def design_of(path: Path) -> Design:
+    """Of an exported network."""
+    loaded = neural.load(path)
+    metadata = loaded.session.get_modelmeta().custom_metadata_map
+    return Design(**json.loads(metadata[DESIGN_KEY])) if DESIGN_KEY in metadata else Design("unhole-net")
+
+
+def load_weights(net: Network, path: Path) -> None:
+    """Load a `.safetensors` file of the network alone, or the weights of an exported network."""
     if path.suffix == ".safetensors":
         net.load_state_dict(safetensors.torch.load_file(path))
         return
     tensors = {tensor.name: numpy_helper.to_array(tensor) for tensor in onnx.load(path).graph.initializer}
-    names = [name for name in net.state_dict() if not name.endswith("num_batches_tracked")]
-    net.load_state_dict({name: torch.tensor(restore(tensors, PREFIX + name)) for name in names})
+    state = net.state_dict()
+    for name in state:
+        if not name.endswith(("num_batches_tracked", "._u", "._v")) and not name.startswith(net.unexported):
+            stored = PREFIX + name.replace("parametrizations.weight.original", "weight")
+            state[name] = torch.tensor(restore(tensors, stored))
+    net.load_state_dict(state)
+    with torch.no_grad():  # each reading of a weight under spectral norm refines its estimate of that norm
+        for layer in convolutions(net):
+            if parametrize.is_parametrized(layer):
+                training = layer.training
+                for _ in range(200):
+                    _ = layer.train().weight
+                layer.train(training)

@@ -31,6 +31,24 @@ def quantize(model: onnx.ModelProto, samples: Iterable[Arrays]) -> None:
     graph.CopyFrom(helper.make_graph(rewriter.nodes, graph.name, graph.input, graph.output, tensors))
 
 
+def round_weights(model: onnx.ModelProto) -> None:
+    """Only store the weights in 8 bits. They turn back into floats as the file is loaded."""
+    nodes, steps = [], []
+    for tensor in model.graph.initializer:
+        name, weight = tensor.name, numpy_helper.to_array(tensor)
+        if weight.ndim == 4:
+            step = np.maximum(np.abs(weight).max((1, 2, 3), keepdims=True) / 127, 1e-12)
+            tensor.CopyFrom(numpy_helper.from_array(np.round(weight / step).astype(np.int8), name))
+            steps.append(numpy_helper.from_array(step, name + STEP))
+            for node in model.graph.node:
+                node.input[:] = [f"{name}/real" if source == name else source for source in node.input]
+            nodes.append(helper.make_node("Cast", [name], [f"{name}/whole"], to=onnx.TensorProto.FLOAT))
+            nodes.append(helper.make_node("Mul", [f"{name}/whole", name + STEP], [f"{name}/real"]))
+    graph = model.graph
+    nodes, tensors = [*nodes, *graph.node], [*graph.initializer, *steps]
+    graph.CopyFrom(helper.make_graph(nodes, graph.name, graph.input, graph.output, tensors))
+
+
 def restore(tensors: Arrays, name: str) -> np.ndarray:
     """The parameter `name`, as PyTorch lays it out, from the tensors of a graph that may be quantised."""
     value = tensors[name]

@@ -1,12 +1,17 @@
 """Convolutions and changes of resolution. Tensors are (batch, channels, height, width)."""
 
+from typing import Literal
+
+import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
+Padding = Literal["zeros", "reflect"]
 
-def conv(cin: int, cout: int, size: int = 3, stride: int = 1) -> nn.Conv2d:
+
+def conv(cin: int, cout: int, size: int = 3, stride: int = 1, *, bias: bool = True) -> nn.Conv2d:
     """A convolution padded so that the output is the input's size over `stride`."""
-    return nn.Conv2d(cin, cout, size, stride, (size - stride + 1) // 2)
+    return nn.Conv2d(cin, cout, size, stride, (size - stride + 1) // 2, bias=bias)
 
 
 def normed(cin: int, cout: int, size: int = 1, stride: int = 1) -> nn.Sequential:
@@ -40,7 +45,7 @@ def to_grid(tokens: Tensor, like: Tensor) -> Tensor:
 
 def push_pull(image: Tensor, hole: Tensor) -> Tensor:
     """Fill the hole smoothly from a pyramid of known pixels. What lies under it, even NaN, is ignored."""
-    levels = [(image.masked_fill(hole > 0, 0), 1 - hole)]
+    levels = [(blanked(image, hole, 0), 1 - hole)]
     for _ in range(5):
         levels.append((F.avg_pool2d(levels[-1][0], 2), F.avg_pool2d(levels[-1][1], 2)))
     colour, weight = levels[-1]
@@ -51,3 +56,60 @@ def push_pull(image: Tensor, hole: Tensor) -> Tensor:
         trust = (4 * weight).clamp_max(1)
         fill = trust / weight.clamp_min(1e-6) * colour + (1 - trust) * fill
     return fill
+
+
+def dilated(cin: int, cout: int, dilation: int, *, bias: bool = True, padding: Padding = "zeros") -> nn.Conv2d:
+    return nn.Conv2d(cin, cout, 3, padding=dilation, dilation=dilation, bias=bias, padding_mode=padding)
+
+
+def doubling(cin: int, cout: int) -> nn.ConvTranspose2d:
+    """A transposed convolution to twice the size."""
+    return nn.ConvTranspose2d(cin, cout, 4, 2, 1)
+
+
+def instance_norm(channels: int, *, affine: bool) -> nn.Module:
+    """As one group a channel, which unlike `nn.InstanceNorm2d` keeps channels last."""
+    return nn.GroupNorm(channels, channels, affine=affine)
+
+
+def convolutions(module: nn.Module) -> list[nn.Conv2d | nn.ConvTranspose2d]:
+    return [layer for layer in module.modules() if isinstance(layer, nn.Conv2d | nn.ConvTranspose2d)]
+
+
+def gaussian_start(module: nn.Module) -> None:
+    """Draw the weights of every convolution from N(0, 0.02²), as is usual for GANs."""
+    for layer in convolutions(module):
+        nn.init.normal_(layer.weight, 0, 0.02)
+        if layer.bias is not None:
+            nn.init.zeros_(layer.bias)
+
+
+def normalise_spectra(module: nn.Module) -> None:
+    """Put spectral norm on every convolution."""
+    for layer in convolutions(module):
+        nn.utils.parametrizations.spectral_norm(layer)
+
+
+def blanked(image: Tensor, hole: Tensor, value: float) -> Tensor:
+    """With one value in the hole, whatever was there, even NaN."""
+    return image.masked_fill(hole > 0, value)
+
+
+def composite(painted: Tensor, image: Tensor, hole: Tensor) -> Tensor:
+    return torch.where(hole > 0, painted, image)
+
+
+def shrunk(hole: Tensor, factor: int) -> Tensor:
+    """The hole on a coarser grid, by the pixel nearest to each cell's centre."""
+    return hole[:, :, factor // 2 :: factor, factor // 2 :: factor]
+
+
+def imagenet_scale(like: Tensor) -> tuple[Tensor, Tensor]:
+    """The mean and deviation of ImageNet's colours, for images from -1 to 1."""
+    mean, deviation = like.new_tensor([[-0.030, -0.088, -0.188], [0.458, 0.448, 0.450]]).view(2, 1, 3, 1, 1)
+    return mean, deviation
+
+
+def standardised(image: Tensor) -> Tensor:
+    mean, deviation = imagenet_scale(image)
+    return (image - mean) / deviation

@@ -1,0 +1,25 @@
+"""`unhole edges`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+
+def edges(
+    image: Annotated[Path, Argument(metavar="IMAGE", help="As for fill.")],
+    mask: Annotated[Path, Argument(metavar="MASK", help="As for fill.")],
+    output: Annotated[Path, Option("--output", "-o", help="The edge map: white lines on black.")],
+    method: Annotated[str, Option(help="edge-fsm, or an exported network that repairs edges.")] = "edge-fsm",
+    grow: Annotated[int, Option(help="Widen the hole by this many pixels.")] = 0,
+    invert_mask: Annotated[bool, Option("--invert-mask", help="Black marks what to remove.")] = False,
+    overwrite: Annotated[bool, Option("--overwrite", help="Replace the output if it exists.")] = False,
+) -> None:
+    """Write the repaired edge map, to edit and give to fill --edges."""
+    import unhole
+    from unhole import images
+
+    images.check_destination(None, output, overwrite=overwrite)
+    lines = unhole.repair_edges(image, mask, method, grow=grow, invert_mask=invert_mask)
+    picture = images.from_array(lines.astype("uint8") * 255)
+    images.write_picture(picture, picture.pixels, lines, output, overwrite=overwrite)

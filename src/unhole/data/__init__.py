@@ -1,0 +1,1 @@
+"""Pictures and masks for training and evaluation. Nothing here needs PyTorch."""

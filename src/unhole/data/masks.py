@@ -1,0 +1,123 @@
+"""Masks by name, or from a folder."""
+
+import functools
+import math
+from collections.abc import Callable
+from pathlib import Path
+
+import cv2
+import numpy as np
+from numpy.random import Generator
+
+from unhole import images
+from unhole.data import shapes
+from unhole.data.pictures import decode
+from unhole.data.sources import Source, find_pictures, skipped
+from unhole.errors import UnholeError
+from unhole.pixels import resize
+
+Shape = tuple[int, int]
+Maker = Callable[[Shape, Generator], np.ndarray]
+
+MARGIN = 50 / 512  # of a side: what NVIDIA's border constraint keeps clear
+SHAPES: dict[str, tuple[shapes.Draw, float]] = {  # with each one's share of `mixed`
+    "centre": (shapes.centre, 0),
+    "boxes": (shapes.boxes, 0.15),
+    "free-form": (shapes.free_form, 0.05),
+    "brush": (shapes.brush, 0.2),
+    "objects": (shapes.objects, 0.27),
+    "scratches": (shapes.scratches, 0.06),
+    "streaks": (shapes.streaks, 0.17),
+    "text": (shapes.text, 0.05),
+    "borders": (shapes.borders, 0.05),
+}
+BANDS = [f"{low}-{low + 10}" for low in range(0, 60, 10)]
+
+
+def band_of(hole: np.ndarray) -> str:
+    """The tenth of the picture that the hole reaches into, such as "20-30" for over 20% and up to 30%."""
+    low = 10 * ((10 * np.count_nonzero(hole) - 1) // hole.size)
+    return f"{low}-{low + 10}"
+
+
+class Masks:
+    """Kinds of mask, or the files in a folder. A number chooses among them, so that a count of each is even."""
+
+    def __init__(self, wanted: str) -> None:
+        names = [name.strip() for name in wanted.split(",")]
+        self.files: list[Source] = []
+        self.makers: list[Maker] = []
+        if all(name in KINDS for name in names):
+            self.makers = [maker for name in names for maker in KINDS[name]]
+        elif Path(wanted).exists():
+            self.files = find_pictures(wanted)
+        else:
+            kinds = ", ".join(name for name in KINDS if not name[0].isdigit())
+            raise UnholeError(f"{wanted} is neither a folder nor a kind of mask: {kinds}, or one band such as 10-20.")
+
+    def __len__(self) -> int:
+        return len(self.makers or self.files)
+
+    def make(self, number: int, shape: Shape, rng: Generator) -> np.ndarray:
+        """A hole that is neither empty nor everything. A file that gives none is named, and the next one taken."""
+        if self.makers:
+            return self.makers[number % len(self)](shape, rng)
+        for ahead in range(len(self)):
+            source = self.files[(number + ahead) % len(self)]
+            if (hole := load_mask(source)) is not None and usable(hole := nearest(hole, shape), source):
+                return hole
+        raise UnholeError("None of the masks can be used.")
+
+
+def load_mask(source: Source, shape: Shape | None = None) -> np.ndarray | None:
+    """A file's mask, by the rules of `unhole fill`. One that cannot be read is named, and gives None."""
+    try:
+        picture = decode(source)
+        return images.mask_of(picture, shape or picture.pixels.shape[:2])
+    except Exception as error:  # the codecs' errors share no other base
+        skipped(source.place, getattr(error, "strerror", None) or str(error).rstrip("."))
+        return None
+
+
+def nearest(hole: np.ndarray, shape: Shape) -> np.ndarray:
+    """Resized so that it keeps its share of the picture."""
+    return resize(hole.astype(np.uint8), shape, cv2.INTER_NEAREST_EXACT) > 0
+
+
+def usable(hole: np.ndarray, source: Source) -> bool:
+    if not (partly := bool(hole.any() and not hole.all())):
+        skipped(source.place, "at this size it marks nothing, or everything")
+    return partly
+
+
+def _drawn(draw: shapes.Draw, shape: Shape, rng: Generator) -> np.ndarray:
+    while True:
+        draw(sheet := np.zeros(shape, np.uint8), rng)
+        if 0.01 < np.count_nonzero(sheet) / sheet.size < 0.7:
+            return sheet.view(bool)
+
+
+def _mixed(shape: Shape, rng: Generator) -> np.ndarray:
+    draws, shares = zip(*SHAPES.values(), strict=True)
+    return _drawn(draws[rng.choice(len(draws), p=shares)], shape, rng)
+
+
+def _banded(band: int, inner: bool, shape: Shape, rng: Generator) -> np.ndarray:
+    """Flecks, heaped to a random share within the band. Unless `inner`, some reach the border."""
+    top, left = (math.ceil(MARGIN * side) * inner for side in shape)
+    area, sheet = math.prod(shape), np.zeros((shape[0] - 2 * top, shape[1] - 2 * left), np.uint8)
+    least = rng.uniform(max(band / 10, 0.01), band / 10 + 0.09) * area
+    least, most = min(least, sheet.size - 1), (band + 1) * area // 10
+    if not inner:
+        np.rot90(sheet, int(rng.integers(4)))[: math.ceil(min(shape) / 64), rng.integers(min(shape)) :][:, :4] = 1
+    while np.count_nonzero(sheet) <= least:
+        shapes.fleck(more := sheet.copy(), rng)
+        sheet = more if np.count_nonzero(more) <= most else sheet
+    return np.pad(sheet, ((top, top), (left, left))).view(bool)
+
+
+KINDS: dict[str, list[Maker]] = {"mixed": [_mixed]}
+KINDS |= {name: [functools.partial(_drawn, draw)] for name, (draw, _) in SHAPES.items()}
+for _suffix, _sides in (("", (False, True)), ("-border", (False,)), ("-inner", (True,))):
+    KINDS["bands" + _suffix] = [functools.partial(_banded, band, inner) for inner in _sides for band in range(6)]
+    KINDS |= {name + _suffix: KINDS["bands" + _suffix][band::6] for band, name in enumerate(BANDS)}

@@ -1,0 +1,60 @@
+"""Decode a source as 8-bit RGB, and cut squares from it."""
+
+import cv2
+import numpy as np
+
+from unhole.data.sources import Source, skipped
+from unhole.geometry import Box
+from unhole.images import MAX_PIXELS, Picture
+from unhole.images.codings import white
+from unhole.images.formats import by_content
+from unhole.pixels import resize
+
+NATIVE = 0.5  # share of random crops that are not resized, and so stay as sharp as the picture
+
+
+def decode(source: Source) -> Picture:
+    data = source.read()
+    return by_content(data[:64]).load().read(data, MAX_PIXELS)
+
+
+def load_rgb(source: Source) -> np.ndarray | None:
+    """The picture as displayed, over white if it is transparent. One that cannot be read is named, and gives None."""
+    try:
+        return _as_rgb(decode(source))
+    except Exception as error:  # the codecs' errors share no other base
+        skipped(source.place, getattr(error, "strerror", None) or error)
+        return None
+
+
+def _as_rgb(picture: Picture) -> np.ndarray:
+    pixels = picture.pixels
+    if picture.colour == "data" or pixels.dtype.kind not in "buf":
+        raise ValueError("it holds data, not a grey or colour picture")
+    if pixels.dtype == np.uint8 and pixels.shape[2] == 3 and picture.colour == "rgb":
+        return np.ascontiguousarray(pixels)
+    values = np.nan_to_num(pixels / np.float32(white(pixels.dtype))).clip(0, 1)
+    rgb = values[..., [0, 0, 0] if picture.colour == "grey" else [0, 1, 2]]
+    if picture.colour == "cmyk":
+        rgb = (1 - rgb) * (1 - values[..., 3:4])
+    if picture.alpha is not None:
+        rgb = 1 - (1 - rgb) * values[..., picture.alpha, None]
+    return np.ascontiguousarray(np.rint(255 * rgb), np.uint8)
+
+
+def centre_square(shape: tuple[int, ...]) -> Box:
+    return Box(0, 0, *shape[:2]).sized(min(shape[:2]), min(shape[:2]), shape)
+
+
+def resized(image: np.ndarray, size: int) -> np.ndarray:
+    return resize(image, (size, size), cv2.INTER_AREA if len(image) >= size else cv2.INTER_CUBIC)
+
+
+def random_square(image: np.ndarray, size: int, rng: np.random.Generator, *, whole: bool) -> np.ndarray:
+    """A square at any scale from the picture's own to the largest, which `whole` always takes. Half are mirrored."""
+    side = short = min(image.shape[:2])
+    if not whole and short > size:
+        side = size if rng.random() < NATIVE else round(size * (short / size) ** rng.random())
+    top, left = (rng.integers(length - side + 1) for length in image.shape[:2])
+    square = resized(image[top : top + side, left : left + side], size)
+    return square[:, ::-1] if rng.random() < 0.5 else square

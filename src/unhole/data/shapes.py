@@ -1,0 +1,103 @@
+"""Kinds of hole. Each function draws ones into a uint8 sheet; lengths are for a sheet of 256 pixels, and scale."""
+
+import math
+from collections.abc import Callable
+
+import cv2
+import numpy as np
+from numpy.random import Generator
+
+Draw = Callable[[np.ndarray, Generator], None]
+
+
+def centre(sheet: np.ndarray, rng: Generator) -> None:
+    """The middle quarter."""
+    height, width = sheet.shape
+    sheet[height // 4 : height // 4 + height // 2, width // 4 : width // 4 + width // 2] = 1
+
+
+def boxes(sheet: np.ndarray, rng: Generator) -> None:
+    for _ in range(rng.choice([1, 1, 2, 3])):
+        sides = np.ceil(rng.uniform(24, 150, 2) * _unit(sheet)).astype(int)
+        top, left = rng.integers(0, sheet.shape - sides + 1)
+        sheet[top : top + sides[0], left : left + sides[1]] = 1
+
+
+def free_form(sheet: np.ndarray, rng: Generator) -> None:
+    """DeepFill's zigzags (Yu et al. 2019)."""
+    reach = math.hypot(*sheet.shape) / 8
+    for _ in range(rng.integers(1, 4)):
+        count = rng.integers(4, 12)
+        angles = 2 * np.pi * (1 / 5 + rng.uniform(-rng.random() / 15, rng.random() / 15, count))
+        angles[::2] *= -1
+        angles = angles if rng.random() < 0.5 else np.pi - angles
+        _path(sheet, rng, angles, rng.normal(reach, reach / 2, count).clip(0, 2 * reach), rng.uniform(12, 40))
+
+
+def brush(sheet: np.ndarray, rng: Generator) -> None:
+    _wander(sheet, rng, rng.integers(1, 5), (10, 56), 90)
+
+
+def scratches(sheet: np.ndarray, rng: Generator) -> None:
+    _wander(sheet, rng, rng.integers(3, 20), (1, 7), 130)
+
+
+def streaks(sheet: np.ndarray, rng: Generator) -> None:
+    """Many narrow strokes, perhaps with a blob."""
+    _wander(sheet, rng, rng.integers(4, 30), (2, 20), 70)
+    if rng.random() < 0.5:
+        _blob(sheet, rng)
+
+
+def objects(sheet: np.ndarray, rng: Generator) -> None:
+    for _ in range(rng.choice([1, 1, 2, 3])):
+        _blob(sheet, rng)
+
+
+def text(sheet: np.ndarray, rng: Generator) -> None:
+    unit, ink = _unit(sheet), np.zeros_like(sheet)
+    for _ in range(rng.integers(2, 10)):
+        letters = "".join(map(chr, rng.integers(48, 123, rng.integers(4, 22))))
+        at = int(rng.uniform(-0.1, 0.55) * sheet.shape[1]), int(rng.uniform(0.04, 1) * sheet.shape[0])
+        cv2.putText(ink, letters, at, int(rng.integers(5)), rng.uniform(0.5, 2) * unit, 255, int(rng.integers(1, 5)))
+    sheet |= cv2.dilate(ink, np.ones((math.ceil(rng.integers(1, 5) * unit),) * 2, np.uint8)) > 63
+
+
+def borders(sheet: np.ndarray, rng: Generator) -> None:
+    for side in rng.permutation(4)[: rng.integers(1, 5)]:
+        np.rot90(sheet, side)[: math.ceil(rng.uniform(8, 80) * _unit(sheet))] = 1
+
+
+def fleck(sheet: np.ndarray, rng: Generator) -> None:
+    """One small stroke or blob. Heaps of them stand in for NVIDIA's irregular masks."""
+    if rng.random() < 0.15:
+        _blob(sheet, rng, (5, 45), 80)
+    else:
+        _wander(sheet, rng, 1, (2, 9) if rng.random() < 0.6 else (9, 30), 50)
+
+
+def _unit(sheet: np.ndarray) -> float:
+    return min(sheet.shape) / 256
+
+
+def _wander(sheet: np.ndarray, rng: Generator, count: int | np.integer, widths: tuple[int, int], step: int) -> None:
+    for _ in range(count):
+        legs = rng.integers(1, 7)
+        headings = rng.uniform(0, 2 * np.pi) + rng.normal(0, 1.1, legs).cumsum()
+        _path(sheet, rng, headings, rng.uniform(8, step, legs) * _unit(sheet), rng.uniform(*widths))
+
+
+def _path(sheet: np.ndarray, rng: Generator, headings: np.ndarray, lengths: np.ndarray, width: float) -> None:
+    corner = sheet.shape[::-1]
+    points = [rng.uniform(0, corner)]
+    for leg in np.column_stack([np.cos(headings), np.sin(headings)]) * lengths[:, None]:
+        points.append(np.minimum(np.maximum(points[-1] + leg, 0), corner))
+    cv2.polylines(sheet, [np.array(points, np.int32)], False, 1, max(1, round(width * _unit(sheet))))
+
+
+def _blob(sheet: np.ndarray, rng: Generator, radii: tuple[int, int] = (16, 78), scatter: int = 45) -> None:
+    turn, waves = np.linspace(0, 2 * np.pi, 64, endpoint=False), np.arange(2, 9)[:, None]
+    wobble = rng.normal(0, 0.28 / waves) * np.cos(waves * turn + rng.uniform(0, 2 * np.pi, waves.shape))
+    radius, stretch = rng.uniform(*radii) * _unit(sheet) * np.exp(wobble.sum(0)), np.exp(rng.normal(0, 0.3))
+    outline = np.column_stack([radius * np.cos(turn) * stretch, radius * np.sin(turn) / stretch])
+    cv2.fillPoly(sheet, [(outline + rng.normal(0.5, scatter / 256, 2) * sheet.shape[::-1]).astype(np.int32)], 1)

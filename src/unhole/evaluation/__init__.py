@@ -1,0 +1,1 @@
+"""Score methods on pictures whose originals are known. This needs the `train` extra."""

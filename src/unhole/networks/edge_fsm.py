@@ -1,0 +1,210 @@
+"""Edge+FSM: "A Generative Image Inpainting Model Based on Edge and Feature Self-Arrangement Constraints", 2022.
+
+One network repairs the edge map. A U-Net then paints from it, copying known features into the hole at one scale.
+The paper's text gives the structure, the losses and the optimiser. Kernels, widths and loss weights are a
+reconstruction, after EdgeConnect for the first network and Shift-Net for the second.
+"""
+
+import functools
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+import torch.nn.functional as F
+from torch import Tensor, nn
+from torch.optim import Adam, Optimizer
+
+from unhole.errors import UnholeError
+from unhole.methods.canny import canny
+from unhole.networks.layers.attention import self_arrangement
+from unhole.networks.layers.basic import (
+    blanked,
+    conv,
+    convolutions,
+    doubling,
+    gaussian_start,
+    instance_norm,
+    push_pull,
+    shrunk,
+)
+from unhole.networks.layers.discriminators import PatchDiscriminator
+from unhole.networks.layers.edges import EdgeGenerator, grey, steered
+from unhole.networks.losses.adversarial import feature_distance, logistic_critic, logistic_generator
+from unhole.networks.recipe import Batch, Moment, Network, Recipe, Scalable, Stage, Update
+
+WIDTHS = (64, 128, 256, 512, 512, 512, 512, 512)
+FSM_LEVEL = 3  # so at an eighth of the picture's size
+
+
+@dataclass(frozen=True)
+class Options(Scalable):
+    edges: bool = True  # false: the paper's ablation without the edge prior
+    fsm: bool = True  # false: its ablation without the self-arrangement module
+    edge_width: float = 1.0  # of the edge network, times `width`
+    levels: int = 0  # of the U-Net; 0 for as many as the size allows, up to 8
+    adversarial: float = 0.002  # the weight of the image's adversarial loss
+    smooth: bool = False  # not in the paper: the U-Net corrects a smooth fill, and so learns in far fewer steps
+
+    def fitted(self, size: int) -> "Options":
+        most = min((size & -size).bit_length() - 1, len(WIDTHS))
+        if self.levels and not FSM_LEVEL < self.levels <= most:
+            raise UnholeError(f"With a size of {size}, levels must be from {FSM_LEVEL + 1} to {most}.")
+        return self.replace(levels=self.levels or most)
+
+    @property
+    def edge_widths(self) -> list[int]:
+        return Scalable(self.width * self.edge_width).channels(*WIDTHS[:4])
+
+
+class ImageGenerator(nn.Module):
+    """A U-Net with a skip at every level."""
+
+    def __init__(self, cin: int, widths: list[int], fsm: bool) -> None:
+        super().__init__()
+        self.fsm, self.down, self.up = fsm, nn.ModuleList(), nn.ModuleList()
+        for level, (outer, inner) in enumerate(zip((cin, *widths), widths, strict=False), 1):
+            first, last = level == 1, level == len(widths)
+            down = nn.Sequential(nn.Identity() if first else nn.LeakyReLU(0.2), conv(outer, inner, 4, 2))
+            # The innermost map may be one cell, which instance norm would erase.
+            self.down.append(down if first or last else down.append(instance_norm(inner, affine=True)))
+            joined = inner * (1 + (not last) + (fsm and level == FSM_LEVEL))
+            ending = nn.Tanh() if first else instance_norm(outer, affine=True)
+            self.up.append(nn.Sequential(doubling(joined, 3 if first else outer), ending))
+        gaussian_start(self)
+
+    def encode(self, x: Tensor, levels: int | None = None) -> list[Tensor]:
+        x = x.contiguous(memory_format=torch.channels_last)
+        return [x := layer(x) for layer in list(self.down)[:levels]]
+
+    def forward(self, x: Tensor, hole: Tensor) -> tuple[Tensor, Tensor]:
+        """The painted image, and the decoder's features at the level of the self-arrangement."""
+        *skips, x = self.encode(x)
+        x = F.relu(x)
+        for level in range(len(skips), 0, -1):
+            parts = [F.relu(self.up[level](x)), F.relu(skips[level - 1])]
+            if level == FSM_LEVEL:
+                decoded = parts[0]
+                if self.fsm:
+                    parts.append(self_arrangement(parts[1], decoded, shrunk(hole, 2**level)))
+            x = torch.cat(parts, 1)
+        return self.up[0](x).float(), decoded
+
+
+class EdgeFsm(Network):
+    def __init__(self, options: Options) -> None:
+        super().__init__()
+        self.multiple = 2**options.levels
+        self.edges = EdgeGenerator(options.edge_widths[:3]) if options.edges else None
+        self.smooth, widths = options.smooth, options.channels(*WIDTHS[: options.levels])
+        self.painter = ImageGenerator(3 + options.smooth + options.edges, widths, options.fsm)
+        if options.smooth:
+            nn.init.zeros_(convolutions(self.painter.up[0])[0].weight)
+
+    @property
+    def inputs(self) -> list[str]:
+        return super().inputs[: 4 if self.edges else 2]
+
+    def paint(self, image: Tensor, hole: Tensor, edges: list[Tensor]) -> tuple[Tensor, Tensor]:
+        x = self.shown(image, hole, edges)
+        painted, decoded = self.painter(x, hole)
+        return x[:, :3] + painted if self.smooth else painted, decoded
+
+    def shown(self, image: Tensor, hole: Tensor, edges: list[Tensor]) -> Tensor:
+        """The U-Net's input. The paper gives it no mask, so a white hole is its only cue."""
+        planes = [push_pull(image, hole), hole] if self.smooth else [blanked(image, hole, 1)]
+        return torch.cat([*planes, *edges], 1)
+
+    def infer(
+        self, image: Tensor, hole: Tensor, sketch: Tensor | None = None, contours: Tensor | None = None
+    ) -> dict[str, Tensor]:
+        if self.edges is None or sketch is None or contours is None:
+            return {"painted": self.paint(image, hole, [])[0]}
+        edges = steered(self.edges.repaired(image, hole, contours), sketch)
+        return {"painted": self.paint(image, hole, [edges])[0], "edges": edges}
+
+
+def guidance(decoded: Tensor, encoded: Tensor, hole: Tensor) -> Tensor:
+    """In the hole, the decoder's features should be those that the encoder gives for the undamaged picture."""
+    return ((decoded.float() - encoded.float()).square() * hole).mean()
+
+
+class EdgeFsmRecipe(Recipe):
+    options = Options()
+    network = EdgeFsm
+    steps = 1_000_000
+
+    def __init__(self, net: EdgeFsm, options: Options, size: int) -> None:
+        super().__init__(net, options, size)
+        self.adversarial = options.adversarial
+        self.image_critic = PatchDiscriminator(3, options.channels(*WIDTHS[:4]))
+        if options.edges:
+            self.edge_critic = PatchDiscriminator(2, options.edge_widths)
+
+    @staticmethod
+    def annotate(image: np.ndarray, hole: np.ndarray) -> dict[str, np.ndarray]:
+        image = image / np.float32(255)
+        return {"contours": canny(image, hole), "true_edges": canny(image, np.zeros_like(hole))}
+
+    def stages(self) -> list[Stage]:
+        painting = functools.partial(_optimisers, self.net.painter, self.image_critic)
+        if self.net.edges is None:
+            return [Stage("image", 1, 4, painting, self._unguided, _dropping)]
+        repairing = functools.partial(_optimisers, self.net.edges, self.edge_critic)
+        return [
+            Stage("edges", 0.3, 8, repairing, self._repair, _dropping, paints=False),
+            Stage("image-on-true-edges", 0.2, 4, painting, self._on_true_edges),
+            Stage("image", 0.5, 4, painting, self._on_repaired_edges, _dropping),
+        ]
+
+    def accelerate(self) -> None:
+        for part in (*self.net.children(), *(child for child in self.children() if child is not self.net)):
+            part.compile(dynamic=False)
+
+    def _repair(self, batch: Batch, moment: Moment) -> Iterator[Update]:
+        shades = grey(batch["image"])
+        fake = torch.cat([shades, self.net.edges(batch["image"], batch["hole"], batch["contours"])], 1)
+        on_real, on_fake = self.edge_critic(torch.cat([shades, batch["true_edges"]], 1)), self.edge_critic(fake)
+        yield Update.of(
+            "generator",
+            adversarial=(1, logistic_generator(on_fake[-1])),
+            feature_matching=(10, feature_distance(on_fake, on_real)),
+        )
+        yield Update.of("critic", critic=(1, logistic_critic(on_real[-1], self.edge_critic(fake.detach())[-1])))
+
+    def _unguided(self, batch: Batch, moment: Moment) -> Iterator[Update]:
+        return self._paint(batch, [], [])
+
+    def _on_true_edges(self, batch: Batch, moment: Moment) -> Iterator[Update]:
+        return self._paint(batch, [batch["true_edges"]], [batch["true_edges"]])
+
+    def _on_repaired_edges(self, batch: Batch, moment: Moment) -> Iterator[Update]:
+        with torch.no_grad():
+            edges = self.net.edges.eval().repaired(batch["image"], batch["hole"], batch["contours"])
+        return self._paint(batch, [edges], [batch["true_edges"]])
+
+    def _paint(self, batch: Batch, edges: list[Tensor], true_edges: list[Tensor]) -> Iterator[Update]:
+        image, hole = batch["image"], batch["hole"]
+        painted, decoded = self.net.paint(image, hole, edges)
+        with torch.no_grad():
+            undamaged = self.net.shown(image, torch.zeros_like(hole), true_edges)
+            encoded = F.relu(self.net.painter.encode(undamaged, FSM_LEVEL)[-1])
+        yield Update.of(
+            "generator",
+            reconstruction=(1, F.l1_loss(painted, image)),
+            guidance=(0.01, guidance(decoded, encoded, shrunk(hole, 2**FSM_LEVEL))),
+            adversarial=(self.adversarial, logistic_generator(self.image_critic(painted)[-1])),
+        )
+        on_real, on_fake = self.image_critic(torch.cat([image, painted.detach()]))[-1].chunk(2)
+        yield Update.of("critic", critic=(1, logistic_critic(on_real, on_fake)))
+
+
+def _optimisers(generator: nn.Module, critic: nn.Module) -> dict[str, Optimizer]:
+    """The paper gives the rates' ratio as 0.1. As in EdgeConnect, it is the critic that is slower."""
+    adam = functools.partial(Adam, betas=(0.0, 0.9), fused=True)
+    return {"generator": adam(generator.parameters(), 1e-4), "critic": adam(critic.parameters(), 1e-5)}
+
+
+def _dropping(moment: Moment, optimiser: str) -> float:
+    """The paper cuts the rate tenfold once the loss has levelled off; here, for the last fifth."""
+    return 1.0 if moment.progress < 0.8 else 0.1

@@ -1,0 +1,83 @@
+"""Show a run: a progress bar, TensorBoard, and sheets of samples filled by the averaged network."""
+
+import io
+from collections import defaultdict
+from pathlib import Path
+
+import numpy as np
+import torch
+from PIL import Image
+from torch.utils.tensorboard import SummaryWriter
+from tqdm import tqdm
+
+from unhole.atomic import publish
+from unhole.evaluation.metrics import pixel_scores
+from unhole.methods import neural
+from unhole.methods.base import Request
+from unhole.networks.recipe import Network
+from unhole.training.checkpoint import Tensors
+from unhole.training.progress import Budget, Progress
+
+SHOWN, COLUMNS = 12, 2  # samples on a sheet
+
+
+class Monitor:
+    def __init__(self, run: Path, budget: Budget, at: Progress, unseen: bool) -> None:
+        self.run, self.budget, self.group = run, budget, "held-out" if unseen else "seen"
+        # Steps after the checkpoint may be on record from a run that was killed.
+        self.board = SummaryWriter(run / "tensorboard", purge_step=at.step + 1)
+        unit = "steps" if budget.steps else "s"
+        layout = "{l_bar}{bar}| {n:.0f}/{total:.0f} " + unit + " [{remaining} left{postfix}]"
+        self.bar = tqdm(
+            total=budget.total, initial=min(budget.spent(at), budget.total), bar_format=layout, disable=None
+        )
+        self.terms: dict[str, list[torch.Tensor]] = defaultdict(list)
+        self.logged = at.step, at.seconds
+
+    def note(self, at: Progress, stage: str, terms: Tensors) -> None:
+        for name, value in terms.items():
+            self.terms[f"{stage}/{name}"].append(value.float().mean())
+        self.bar.set_description(stage, refresh=False)
+        self.bar.update(min(self.budget.spent(at), self.budget.total) - self.bar.n)
+
+    def log(self, at: Progress, batch: int) -> dict[str, float]:
+        """Record the means of the terms since the last time."""
+        means = {name: torch.stack(values).mean().item() for name, values in self.terms.items()}
+        if means:
+            means["pictures a second"] = batch * (at.step - self.logged[0]) / (at.seconds - self.logged[1])
+            self.bar.set_postfix_str(f"{means['pictures a second']:.1f} pictures/s")
+        for name, value in means.items():
+            self.board.add_scalar(name, value, at.step)
+        self.terms.clear()
+        self.logged = at.step, at.seconds
+        return means
+
+    def show(self, at: Progress, net: Network, samples: Tensors, means: dict[str, float]) -> None:
+        """Score the samples, and draw some: the input, the edge map if there is one, the fill and the original."""
+        device, rows, scores = next(net.parameters()).device, [], []
+        for truth, hole in zip(samples["image"].numpy(), samples["hole"].numpy(), strict=True):
+            feed = neural.inputs(Request.of(truth, hole), net.inputs)
+            with torch.no_grad():
+                outputs = net.infer(**{name: torch.from_numpy(value).to(device) for name, value in feed.items()})
+            result = neural.result({name: value.cpu().numpy() for name, value in outputs.items()})
+            filled = result.over(truth, hole)
+            scores.append(pixel_scores(filled, truth, hole))
+            edges = [] if result.edges is None else [np.dstack([result.edges] * 3) * np.uint8(255)]
+            rows.append(np.hstack([np.where(hole[..., None], np.uint8(255), truth), *edges, filled, truth]))
+        sheet = np.vstack(
+            [np.hstack(rows[first : first + COLUMNS]) for first in range(0, min(SHOWN, len(rows)), COLUMNS)]
+        )
+        Image.fromarray(sheet).save(file := io.BytesIO(), "JPEG", quality=95, subsampling=0)
+        (self.run / "samples").mkdir(exist_ok=True)
+        publish([file.getvalue()], self.run / "samples" / f"{at.step:08}.jpg", overwrite=True)
+        found = {f"{self.group}/{name}": float(np.mean([row[name] for row in scores])) for name in ("psnr", "ssim")}
+        for name, value in found.items():
+            self.board.add_scalar(name, value, at.step)
+        self.board.add_image("samples", sheet, at.step, dataformats="HWC")
+        self.board.flush()
+        figures = ", ".join(f"{name} {value:.4g}" for name, value in (found | means).items())
+        self.bar.write(f"step {at.step}, {at.seconds / 60:.1f} minutes: {figures}")
+
+    def close(self) -> None:
+        self.bar.close()
+        self.board.close()

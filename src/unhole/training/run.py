@@ -1,0 +1,171 @@
+"""Start, resume and finish a run in its folder."""
+
+import contextlib
+import dataclasses
+import functools
+import math
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any, Literal
+
+import filelock
+import torch
+from accelerate import Accelerator
+
+from unhole import threads
+from unhole.atomic import LEFTOVERS
+from unhole.data.sources import PathLike, find_pictures
+from unhole.errors import UnholeError
+from unhole.training import checkpoint, loader
+from unhole.training.checkpoint import Checkpoint, Tensors
+from unhole.training.export import export_run
+from unhole.training.monitor import Monitor
+from unhole.training.origin import SCRATCH, Origin
+from unhole.training.progress import Budget, Progress
+from unhole.training.settings import Design, Settings
+from unhole.training.trainer import Trainer
+
+MODEL = "model.onnx"
+LOG_EVERY = 20  # steps
+
+
+def train(
+    network: str,
+    data: PathLike | Sequence[PathLike],
+    out: PathLike,
+    *,
+    steps: int | None = None,
+    minutes: float | None = None,
+    size: int = 256,
+    batch: int | None = None,
+    start: PathLike | None = None,
+    stages: Sequence[str] = (),
+    masks: PathLike = "mixed",
+    whole: bool = False,
+    rate: float = 1.0,
+    seed: int = 0,
+    precision: Literal["auto", "fp32", "bf16"] = "auto",
+    compiled: bool = False,
+    workers: int | None = None,
+    save_minutes: float = 2.0,
+    options: dict[str, Any] | None = None,
+) -> Path | None:
+    """`unhole train`. Resumes if `out` holds a checkpoint.
+
+    Returns the exported network's path: in the main process only, and only if the network has learned to paint.
+    """
+    run = Path(out)
+    if steps is not None and minutes is not None:
+        raise UnholeError("Give the budget in steps or in minutes, not both.")
+    for name, value in {"steps": steps, "minutes": minutes, "batch": batch, "rate": rate}.items():
+        if value is not None and not 0 < value < math.inf:
+            raise UnholeError(f"{name} must be more than 0, not {value}.")
+    design = Design(network, options or {}, size)
+    origin = Origin(str(start or design.recipe.start))
+    saved = Checkpoint.load(run) if (run / checkpoint.NAME).exists() else None
+    if saved is None and (run / MODEL).exists():
+        raise UnholeError(f"{run / MODEL} exists, with no checkpoint to resume from. Give another folder.")
+    if saved is None:
+        design = origin.fit(design)
+    elif origin.name != SCRATCH:  # what the run started from may be gone by now
+        design = dataclasses.replace(design, options=saved.settings.design.options | design.options)
+    settings = Settings(design.settled(), origin.name, list(stages), batch, str(masks), whole, rate, seed)
+    if saved:
+        _check_same(saved.settings, settings, run)
+
+    sources, held = loader.split(find_pictures(data, but=run))
+    accelerator = _accelerator(precision)
+    on_gpu = accelerator.device.type != "cpu"
+    if workers is None:
+        workers = max(1, threads.count() // torch.accelerator.device_count() - 1) if on_gpu else 0
+    examples = loader.Examples(sources, settings, loader.CACHE // max(1, workers))
+    samples, unseen = examples.samples(), False  # this also shows at once whether any picture can be read
+    if held:
+        with contextlib.suppress(UnholeError):
+            samples, unseen = loader.Examples(held, settings).samples(), True
+
+    torch.manual_seed(seed)
+    recipe = design.recipe(design.build(), design.parsed(), size)
+    progress = saved.progress if saved else Progress(paints=origin.load(recipe))
+    trainer = Trainer(recipe, settings, progress, accelerator)
+    if saved:
+        trainer.resume(saved.parts)
+    if compiled:
+        recipe.accelerate()
+    budget = Budget([stage.share for stage in trainer.stages], None if minutes else steps or recipe.steps, minutes)
+    taken = trainer.run(
+        budget,
+        lambda first, count: loader.batches(examples, first, accelerator.process_index, count, workers, on_gpu),
+    )
+    if accelerator.is_main_process:
+        with _claimed(run), contextlib.closing(Monitor(run, budget, progress, unseen)) as monitor:
+            _follow(trainer, taken, monitor, {name: samples[name] for name in ("image", "hole")}, save_minutes)
+    else:
+        for _ in taken:
+            pass
+    accelerator.end_training()
+    if not (accelerator.is_main_process and progress.paints):
+        return None
+    export_run(run, run / MODEL, overwrite=True)
+    return run / MODEL
+
+
+def _accelerator(precision: str) -> Accelerator:
+    if precision == "auto":
+        precision = "bf16" if torch.cuda.is_available() and torch.cuda.is_bf16_supported(False) else "fp32"
+    torch.backends.cudnn.benchmark = True
+    torch.set_flush_denormal(True)  # as gradients fade, they would slow a CPU severalfold
+    if torch.cuda.is_available():
+        torch.set_float32_matmul_precision("high")
+    return Accelerator(
+        mixed_precision="bf16" if precision == "bf16" else "no", cpu=not torch.accelerator.is_available()
+    )
+
+
+def _check_same(saved: Settings, wanted: Settings, run: Path) -> None:
+    then, now = saved.flat(), wanted.flat()
+    for name, value in then.items():
+        if now.get(name) != value:
+            raise UnholeError(
+                f"{run} holds a run with {name} {value}, not {now.get(name)}. To resume it, repeat its command. "
+                f"To go on from its weights with other settings, give --from {run} and another --out."
+            )
+
+
+@contextlib.contextmanager
+def _claimed(run: Path) -> Iterator[None]:
+    """Hold the folder against a second trainer, and clear what a killed one left."""
+    try:
+        run.mkdir(parents=True, exist_ok=True)
+        with filelock.FileLock(run / ".lock", blocking=False):
+            for leftover in run.rglob(LEFTOVERS):
+                leftover.unlink()
+            yield
+    except filelock.Timeout as error:
+        raise UnholeError(f"Another run is training in {run}.") from error
+    except OSError as error:
+        raise UnholeError(f"Cannot write to {run}: {error.strerror}.") from error
+
+
+def _follow(trainer: Trainer, steps: Iterator[Tensors], monitor: Monitor, samples: Tensors, minutes: float) -> None:
+    """Take the steps, logging them, and saving every so many minutes and at the end."""
+    at, means = trainer.progress, dict[str, float]()
+    log = functools.partial(monitor.log, at)
+
+    def save() -> tuple[int, float]:
+        if not all(weights.isfinite().all() for weights in trainer.live):
+            raise UnholeError(f"Training diverged by step {at.step}; the last checkpoint is kept. Try a lower --rate.")
+        trainer.checkpoint(samples).save(monitor.run)
+        monitor.show(at, trainer.average, samples, means)
+        return at.step, at.seconds
+
+    saved = at.step, at.seconds
+    for terms in steps:
+        monitor.note(at, trainer.stage.name, terms)
+        if at.step % LOG_EVERY == 0:
+            means = log(trainer.batch * trainer.accelerator.num_processes)
+        if at.seconds - saved[1] >= 60 * minutes:
+            saved = save()
+    if at.step > saved[0]:
+        means = log(trainer.batch * trainer.accelerator.num_processes) or means
+        save()

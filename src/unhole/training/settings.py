@@ -1,0 +1,67 @@
+"""What a run is asked to do."""
+
+import dataclasses
+import pkgutil
+from dataclasses import dataclass, field
+from typing import Any
+
+from unhole.errors import UnholeError
+from unhole.methods.registry import RECIPES
+from unhole.networks.recipe import Recipe
+
+
+@dataclass(frozen=True)
+class Design:
+    """Which network, with which options: enough to build it again."""
+
+    network: str
+    options: dict[str, Any] = field(default_factory=dict)
+    size: int = 256  # of the square pictures that it learns from
+
+    @property
+    def recipe(self) -> type[Recipe]:
+        if self.network not in RECIPES:
+            raise UnholeError(f"There is no network {self.network!r}. Give one of {', '.join(RECIPES)}.")
+        return pkgutil.resolve_name(RECIPES[self.network])
+
+    def parsed(self) -> Any:
+        """The recipe's options, checked, with the defaults filled in."""
+        if self.size < self.recipe.multiple or self.size % self.recipe.multiple:
+            raise UnholeError(f"{self.network} needs a size that is a multiple of {self.recipe.multiple}.")
+        defaults = dataclasses.asdict(self.recipe.options)
+        for name, value in self.options.items():
+            if name not in defaults:
+                known = ", ".join(defaults) or "none"
+                raise UnholeError(f"{self.network} has no option {name!r}; its options are: {known}.")
+            kind = type(defaults[name])
+            if type(value) not in (kind, int if kind is float else kind) or not 0 <= value < 1000:
+                wanted = {bool: "true or false", int: "a whole number from 0", float: "a number from 0"}[kind]
+                raise UnholeError(f"{name} must be {wanted}, not {value!r}.")
+        return self.recipe.options.replace(**self.options).fitted(self.size)
+
+    def settled(self) -> "Design":
+        """With every option spelled out, so that it means the same if a default changes."""
+        return dataclasses.replace(self, options=dataclasses.asdict(self.parsed()))
+
+    def build(self) -> Any:
+        """The untrained network."""
+        return self.recipe.network(self.parsed())
+
+
+@dataclass(frozen=True)
+class Settings:
+    """All that decides what a step does. A run resumes only with the same."""
+
+    design: Design
+    start: str  # "scratch", or where the first weights came from
+    stages: list[str]  # the names of those to run; empty for all
+    batch: int | None  # in each process; None for each stage's own
+    masks: str
+    whole: bool  # each picture's largest square, and not crops at every scale
+    rate: float  # times the recipe's learning rates
+    seed: int
+
+    def flat(self) -> dict[str, Any]:
+        fields = dataclasses.asdict(self)
+        design = fields.pop("design")
+        return {"network": design["network"], "size": design["size"], **design["options"], **fields}

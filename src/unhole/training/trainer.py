@@ -1,0 +1,131 @@
+"""The one training loop. All that differs between networks comes from their recipes."""
+
+import copy
+import time
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
+
+import numpy as np
+import torch
+from accelerate import Accelerator
+from torch import Tensor
+from torch.optim import Optimizer
+
+from unhole.errors import UnholeError
+from unhole.networks.recipe import Batch, Moment, Recipe, Stage
+from unhole.training.checkpoint import Checkpoint, Tensors, optimiser_state, restore_optimisers
+from unhole.training.loader import on_device
+from unhole.training.progress import Budget, Progress
+from unhole.training.settings import Settings
+
+LEAST_BLEND = 0.004  # of the live weights into the average at each step, which so spans some 250 steps
+
+
+class Trainer:
+    def __init__(self, recipe: Recipe, settings: Settings, progress: Progress, accelerator: Accelerator) -> None:
+        self.settings, self.progress, self.accelerator = settings, progress, accelerator
+        self.recipe = recipe.to(accelerator.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
+        self.average = copy.deepcopy(recipe.net).requires_grad_(False).eval()
+        names = [stage.name for stage in recipe.stages()]
+        if unknown := [name for name in settings.stages if name not in names]:
+            raise UnholeError(f"There is no stage {unknown[0]!r}; the stages are: {', '.join(names)}.")
+        self.stages = [stage for stage in recipe.stages() if stage.name in (settings.stages or names)]
+        self.live, self.averaged = (_floats(module.state_dict()) for module in (recipe.net, self.average))
+        learned = dict(recipe.named_parameters())
+        self.statistics = _floats({name: v for name, v in recipe.state_dict().items() if name not in learned})
+        self.optimisers: dict[str, Optimizer] = {}
+
+    def resume(self, parts: dict[str, Tensors]) -> None:
+        self.recipe.load_state_dict(parts["recipe"])
+        self.average.load_state_dict(parts["average"])
+        self._begin_stage()
+        restore_optimisers(self.optimisers, parts["optimiser"])
+
+    def checkpoint(self, samples: Batch) -> Checkpoint:
+        modules = {"recipe": self.recipe.state_dict(), "average": self.average.state_dict()}
+        parts = modules | {"optimiser": optimiser_state(self.optimisers), "samples": samples}
+        return Checkpoint(self.settings, self.progress, parts)
+
+    @property
+    def stage(self) -> Stage:
+        return self.stages[self.progress.stage]
+
+    @property
+    def batch(self) -> int:
+        """Pictures a step, in each process."""
+        share = -(-self.stage.batch // self.accelerator.num_processes)
+        on_cpu = self.accelerator.device.type == "cpu"
+        return self.settings.batch or (min(share, self.recipe.cpu_batch) if on_cpu else share)
+
+    def run(self, budget: Budget, batches: Callable[[int, int], Iterator[Batch]]) -> Iterator[Tensors]:
+        """Take steps until the budget is spent, giving each one's loss terms. `batches` takes a step and a size."""
+        at = self.progress
+        while True:
+            if not self.optimisers:
+                self._begin_stage()
+            source = batches(at.step, self.batch)
+            while (fraction := budget.fraction(at)) < 1:
+                began = time.perf_counter()
+                moment = Moment(at.step - at.stage_step, fraction, self.batch * self.accelerator.num_processes)
+                terms = self._step(on_device(next(source), self.accelerator.device), moment)
+                seconds = torch.tensor(time.perf_counter() - began)
+                if budget.minutes:  # so that every process ends a stage at the same step
+                    seconds = self._mean(seconds)
+                at.step, at.seconds, at.paints = (
+                    at.step + 1,
+                    at.seconds + float(seconds),
+                    at.paints or self.stage.paints,
+                )
+                yield terms
+            if at.stage == len(self.stages) - 1:
+                return
+            at.stage, at.stage_step, at.stage_seconds, self.optimisers = at.stage + 1, at.step, at.seconds, {}
+
+    def _begin_stage(self) -> None:
+        self.recipe.train()
+        self.optimisers = self.stage.optimisers()
+        for optimiser in self.optimisers.values():
+            for group in optimiser.param_groups:
+                group["base"] = group["lr"] * self.settings.rate
+
+    def _step(self, batch: Batch, moment: Moment) -> Tensors:
+        key = [self.settings.seed, self.progress.step, self.accelerator.process_index, 1]
+        torch.manual_seed(np.random.SeedSequence(key).generate_state(1)[0])
+        terms: Tensors = {}
+        with self.accelerator.autocast():
+            for update in self.stage.step(batch, moment):
+                with torch.autocast(self.accelerator.device.type, enabled=False):
+                    self._apply(update.loss, update.optimisers, moment)
+                torch.clear_autocast_cache()  # it holds the weights as they were
+                terms |= {name: value.detach() for name, value in update.terms.items()}
+        self._share(self.statistics)
+        torch._foreach_lerp_(self.averaged, self.live, max(LEAST_BLEND, 5 / (moment.step + 5)))
+        return terms
+
+    def _apply(self, loss: Tensor, names: Sequence[str], moment: Moment) -> None:
+        parameters: list[Any] = []
+        for name in names:
+            for group in self.optimisers[name].param_groups:
+                group["lr"] = group["base"] * self.stage.rate(moment, name)
+                parameters += group["params"]
+        self.accelerator.backward(loss, inputs=parameters)
+        self._share([parameter.grad for parameter in parameters if parameter.grad is not None])
+        for name in names:
+            self.optimisers[name].step()
+            self.optimisers[name].zero_grad()
+
+    def _share(self, tensors: list[Tensor]) -> None:
+        """Average over the processes. DistributedDataParallel would allow a GAN only one backward pass a forward."""
+        if self.accelerator.num_processes > 1 and tensors:
+            joined = self._mean(torch.cat([tensor.flatten() for tensor in tensors]))
+            parts = joined.split([tensor.numel() for tensor in tensors])
+            torch._foreach_copy_(tensors, [part.view(t.shape) for part, t in zip(parts, tensors, strict=True)])
+
+    def _mean(self, value: Tensor) -> Tensor:
+        if self.accelerator.num_processes == 1:
+            return value
+        return self.accelerator.reduce(value.to(self.accelerator.device), "sum") / self.accelerator.num_processes
+
+
+def _floats(state: Tensors) -> list[Tensor]:
+    return [value for value in state.values() if value.is_floating_point()]

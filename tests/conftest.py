@@ -1,0 +1,16 @@
+import cv2
+import pytest
+from PIL import Image
+from skimage import data
+
+
+@pytest.fixture(scope="session")
+def photos(tmp_path_factory):
+    """A folder of 24 small photographs, cut from three of scikit-image's."""
+    folder = tmp_path_factory.mktemp("photos")
+    for name in ("astronaut", "coffee", "chelsea"):
+        whole = cv2.resize(getattr(data, name)(), (320, 144), interpolation=cv2.INTER_AREA)
+        for index in range(8):
+            top, left = 72 * (index // 4), 80 * (index % 4)
+            Image.fromarray(whole[top : top + 72, left : left + 80]).save(folder / f"{name}{index}.png")
+    return folder
