@@ -9,21 +9,74 @@ import subprocess
 import sys
 from pathlib import Path
 
-# For each run: its network and options; then what a short run changes, so that every Adam starts at 0.001.
+import numpy as np
+from PIL import Image, ImageDraw, ImageFont
+from skimage import data
+
+from unhole.data.masks import Masks
+from unhole.data.pictures import centre_square, resized
+from unhole.evaluation.page import METRICS
+from unhole.evaluation.run import evaluate
+from unhole.methods import registry
+from unhole.methods.base import Request
+from unhole.methods.canny import canny
+
+# Each run's network and options; then what a short run changes, so that every Adam starts at a rate of 0.001.
 NARROW_EDGES = "--rate 10 --set edge_width=0.5"
 RUNS = {
     "edge-fsm": ("edge-fsm", NARROW_EDGES),
-    "pen-net": ("pen-net", "--rate 10"),
-    "global-local": ("global-local", ""),
-    "pconv": ("pconv", "--rate 5"),
     "no-edges": ("edge-fsm --set edges=false", NARROW_EDGES),
     "no-fsm": ("edge-fsm --set fsm=false", NARROW_EDGES),
+    "global-local": ("global-local", ""),
+    "pconv": ("pconv", "--rate 5"),
+    "pen-net": ("pen-net", "--rate 10"),
     "smooth-start": ("edge-fsm --set smooth=true", NARROW_EDGES),
 }
+TILE = 128  # pixels, at least, to a side of a picture in the figure
 
 
-def unhole(*arguments):
-    subprocess.run([sys.executable, "-m", "unhole", *map(str, arguments)], check=True)
+def train(args, size):
+    places = [word for place in args.train for word in ("--data", place)]
+    for name, (network, short) in RUNS.items():
+        reduced = "" if args.full else f"--width 0.25 --batch 8 {short}"
+        words = f"{network} {reduced} --size {size} --minutes {args.minutes} --masks bands --whole".split()
+        subprocess.run([sys.executable, "-m", "unhole", "train", *words, *places, "-o", args.out / name], check=True)
+
+
+def print_tables(summary):
+    bands = list(dict.fromkeys(entry["band"] for entry in summary))
+    for name in ("l1", "psnr", "ssim", "lpips", "fid"):
+        print(f"\n| {METRICS[name].title} | {' | '.join(bands)} |\n|{'---|' * (len(bands) + 1)}")
+        for method in dict.fromkeys(entry["method"] for entry in summary):
+            values = [entry["scores"][name]["value"] for entry in summary if entry["method"] == method]
+            cells = " | ".join(f"{value:.{METRICS[name].digits}f}" for value in values)
+            print(f"| {method.removesuffix(' (bare)')} | {cells} |")
+
+
+def figure(models, size):
+    """The paper's figures 3 to 8 in one, on scikit-image's photographs."""
+    photos = [
+        data.astronaut()[20:260, 100:340],
+        data.coffee(),
+        data.chelsea(),
+        data.stereo_motorcycle()[0],
+        data.rocket(),
+    ]
+    methods, rows, side = {name: registry.find(path) for name, path in models.items()}, [], max(size, TILE)
+    for number, photo in enumerate(photos):
+        truth = resized(photo[centre_square(photo.shape).slices], size)
+        hole = Masks("10-20-inner,20-30-inner,30-40-inner").make(number, (size, size), np.random.default_rng(number))
+        request = Request.of(truth, hole)
+        results = {name: method.fill(request) for name, method in methods.items()}
+        tiles = {"input": np.where(hole[..., None], np.uint8(255), truth)}
+        for name, edges in (("broken edges", canny(request.image, hole)), ("repaired", results["edge-fsm"].edges)):
+            tiles[name] = np.where(edges[..., None], np.uint8(0), np.where(hole[..., None], (255, 205, 150), 255))
+        tiles |= {name: result.over(truth, hole) for name, result in results.items()} | {"original": truth}
+        rows.append(np.hstack(list(tiles.values())).astype(np.uint8).repeat(side // size, 0).repeat(side // size, 1))
+    sheet = Image.fromarray(np.pad(np.vstack(rows), ((24, 0), (0, 0), (0, 0)), constant_values=255))
+    for column, name in enumerate(tiles):
+        ImageDraw.Draw(sheet).text(((column + 0.5) * side, 12), name, "black", ImageFont.load_default(15), "mm")
+    return sheet
 
 
 def main():
@@ -31,16 +84,17 @@ def main():
     parser.add_argument("--train", nargs="+", required=True, help="pictures to learn from")
     parser.add_argument("--test", required=True, help="other pictures")
     parser.add_argument("--masks", default="bands", help="a folder of masks to score with")
+    parser.add_argument("--count", type=int, default=600, help="pictures to score")
     parser.add_argument("--out", type=Path, required=True)
     parser.add_argument("--minutes", type=float, default=12, help="for each network")
     parser.add_argument("--full", action="store_true", help="256 px, full width, the papers' rates and batches")
     args = parser.parse_args()
-    size = 256 if args.full else 64
-    data = [word for place in args.train for word in ("--data", place)]
-    for name, (network, short) in RUNS.items():
-        reduced = "" if args.full else f"--width 0.25 --batch 8 {short}"
-        common = f"{network} {reduced} --size {size} --minutes {args.minutes} --masks bands --whole"
-        unhole("train", *common.split(), *data, "--out", args.out / name)
+    size, models = 256 if args.full else 64, {name: args.out / name / "model.onnx" for name in RUNS}
+    train(args, size)
+    figure(models, size).save(args.out / "figure.png")
+    protocol = {"masks": args.masks, "size": size, "count": args.count, "bare": True, "overwrite": True}
+    print_tables(evaluate(args.test, models | {"telea": "telea"}, args.out / "report", **protocol)["summary"])
 
 
-main()
+if __name__ == "__main__":
+    main()

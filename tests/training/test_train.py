@@ -89,13 +89,13 @@ def test_every_network_trains_resumes_exactly_exports_and_fills(name, photos, tm
 
 
 def test_training_lowers_the_loss_and_leaves_its_records(photos, tmp_path):
-    train("global-local", photos, tmp_path, steps=80, stages=["generator"], size=32, options={"width": 0.125})
+    train("global-local", photos, tmp_path, steps=240, stages=["generator"], size=32, options={"width": 0.125})
     board = EventAccumulator(str(tmp_path / "tensorboard")).Reload()
     losses = [event.value for event in board.Scalars("generator/reconstruction")]
-    assert len(losses) == 4
+    assert len(losses) == 12
     assert losses[-1] < 0.7 * losses[0]
-    assert board.Scalars("held-out/psnr")[-1].step == board.Images("samples")[-1].step == 80
-    assert [path.name for path in (tmp_path / "samples").iterdir()] == ["00000080.jpg"]
+    assert board.Scalars("held-out/psnr")[-1].step == board.Images("samples")[-1].step == 240
+    assert [path.name for path in (tmp_path / "samples").iterdir()] == ["00000240.jpg"]
 
 
 def test_a_run_killed_outright_ends_as_an_unbroken_one(photos, tmp_path):

@@ -31,6 +31,7 @@ from unhole.networks.layers.basic import (
 from unhole.networks.layers.discriminators import PatchDiscriminator
 from unhole.networks.layers.edges import EdgeGenerator, grey, steered
 from unhole.networks.losses.adversarial import feature_distance, logistic_critic, logistic_generator
+from unhole.networks.losses.pixel import line_entropy
 from unhole.networks.recipe import Batch, Moment, Network, Recipe, Scalable, Stage, Update
 
 WIDTHS = (64, 128, 256, 512, 512, 512, 512, 512)
@@ -44,7 +45,9 @@ class Options(Scalable):
     edge_width: float = 1.0  # of the edge network, times `width`
     levels: int = 0  # of the U-Net; 0 for as many as the size allows, up to 8
     adversarial: float = 0.002  # the weight of the image's adversarial loss
-    smooth: bool = False  # not in the paper: the U-Net corrects a smooth fill, and so learns in far fewer steps
+    # These two are not in the paper. Each makes a short run learn much more.
+    smooth: bool = False  # the U-Net corrects a smooth fill, and does not paint from white
+    edge_entropy: float = 0.0  # the weight of a cross-entropy between the repaired and the true edges
 
     def fitted(self, size: int) -> "Options":
         most = min((size & -size).bit_length() - 1, len(WIDTHS))
@@ -136,7 +139,7 @@ class EdgeFsmRecipe(Recipe):
 
     def __init__(self, net: EdgeFsm, options: Options, size: int) -> None:
         super().__init__(net, options, size)
-        self.adversarial = options.adversarial
+        self.adversarial, self.edge_entropy = options.adversarial, options.edge_entropy
         self.image_critic = PatchDiscriminator(3, options.channels(*WIDTHS[:4]))
         if options.edges:
             self.edge_critic = PatchDiscriminator(2, options.edge_widths)
@@ -162,13 +165,14 @@ class EdgeFsmRecipe(Recipe):
             part.compile(dynamic=False)
 
     def _repair(self, batch: Batch, moment: Moment) -> Iterator[Update]:
-        shades = grey(batch["image"])
-        fake = torch.cat([shades, self.net.edges(batch["image"], batch["hole"], batch["contours"])], 1)
+        shades, edges = grey(batch["image"]), self.net.edges(batch["image"], batch["hole"], batch["contours"])
+        fake = torch.cat([shades, edges], 1)
         on_real, on_fake = self.edge_critic(torch.cat([shades, batch["true_edges"]], 1)), self.edge_critic(fake)
         yield Update.of(
             "generator",
             adversarial=(1, logistic_generator(on_fake[-1])),
             feature_matching=(10, feature_distance(on_fake, on_real)),
+            entropy=(self.edge_entropy, line_entropy(edges, batch["true_edges"], batch["hole"])),
         )
         yield Update.of("critic", critic=(1, logistic_critic(on_real[-1], self.edge_critic(fake.detach())[-1])))
 

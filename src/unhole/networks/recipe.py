@@ -71,7 +71,8 @@ class Update(NamedTuple):
 
     @classmethod
     def of(cls, optimiser: str, /, **weighted: tuple[float, Tensor]) -> "Update":
-        """From terms given as `name=(weight, value)`."""
+        """From terms given as `name=(weight, value)`. Those of no weight are left out."""
+        weighted = {name: term for name, term in weighted.items() if term[0]}
         first, *rest = (weight * value for weight, value in weighted.values())
         return cls((optimiser,), sum(rest, first), {name: value for name, (_, value) in weighted.items()})
 

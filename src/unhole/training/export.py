@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import onnx
 import safetensors.torch
 import torch
@@ -28,6 +29,7 @@ from unhole.training.settings import Design
 
 PREFIX = "net."  # of a parameter's name in the file
 DESIGN_KEY = "unhole.design"
+USUAL_SIDE = 256
 
 
 class _Inference(nn.Module):
@@ -60,7 +62,12 @@ def export_run(
     design, samples = saved.settings.design, saved.parts["samples"]
     net = design.build().eval()
     net.load_state_dict(saved.parts["average"])
-    requests = [Request.of(*pair) for pair in zip(samples["image"].numpy(), samples["hole"].numpy(), strict=True)]
+    # Activations grow with the window, so small samples are mirrored out to the size that the pipeline uses.
+    margins = [(0, 0), *[(0, max(0, USUAL_SIDE - design.size))] * 2, (0, 0)]
+    images, holes = (
+        np.pad(samples[key].numpy(), margins[: samples[key].ndim], "symmetric") for key in ("image", "hole")
+    )
+    requests = [Request.of(image, hole) for image, hole in zip(images, holes, strict=True)]
     traits, int8 = net.traits(design.network, design.size), bits == 8 if bits else net.integer
     try:
         export(net, traits, path, requests, int8=int8, design=design)

@@ -44,8 +44,9 @@ class Examples(Dataset):
         return {name: torch.from_numpy(np.stack([example[name] for example in examples])) for name in examples[0]}
 
     def samples(self) -> Batch:
-        """A fixed batch."""
-        return self[0, 1 << 20, SAMPLES]
+        """A fixed batch of pictures and holes."""
+        batch = self[0, 1 << 20, SAMPLES]
+        return {name: batch[name] for name in ("image", "hole")}
 
     def _example(self, rng: np.random.Generator) -> dict[str, np.ndarray]:
         if rng.random() < self.recipe.graphics:

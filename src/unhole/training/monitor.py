@@ -22,8 +22,9 @@ SHOWN, COLUMNS = 12, 2  # samples on a sheet
 
 
 class Monitor:
-    def __init__(self, run: Path, budget: Budget, at: Progress, unseen: bool) -> None:
+    def __init__(self, run: Path, budget: Budget, at: Progress, samples: Tensors, unseen: bool) -> None:
         self.run, self.budget, self.group = run, budget, "held-out" if unseen else "seen"
+        self.samples = list(zip(samples["image"].numpy(), samples["hole"].numpy(), strict=True))
         # Steps after the checkpoint may be on record from a run that was killed.
         self.board = SummaryWriter(run / "tensorboard", purge_step=at.step + 1)
         unit = "steps" if budget.steps else "s"
@@ -52,10 +53,10 @@ class Monitor:
         self.logged = at.step, at.seconds
         return means
 
-    def show(self, at: Progress, net: Network, samples: Tensors, means: dict[str, float]) -> None:
+    def show(self, at: Progress, net: Network, means: dict[str, float]) -> None:
         """Score the samples, and draw some: the input, the edge map if there is one, the fill and the original."""
         device, rows, scores = next(net.parameters()).device, [], []
-        for truth, hole in zip(samples["image"].numpy(), samples["hole"].numpy(), strict=True):
+        for truth, hole in self.samples:
             feed = neural.inputs(Request.of(truth, hole), net.inputs)
             with torch.no_grad():
                 outputs = net.infer(**{name: torch.from_numpy(value).to(device) for name, value in feed.items()})

@@ -74,20 +74,25 @@ def train(
         _check_same(saved.settings, settings, run)
 
     sources, held = loader.split(find_pictures(data, but=run))
-    accelerator = _accelerator(precision)
-    on_gpu = accelerator.device.type != "cpu"
+    on_gpu = torch.accelerator.is_available()
+    accelerator = Accelerator(mixed_precision="no", cpu=not on_gpu)  # it would fix one precision for the whole process
+    half = precision == "bf16"
+    if torch.cuda.is_available():
+        half |= precision == "auto" and torch.cuda.is_bf16_supported(including_emulation=False)
+        torch.backends.cudnn.benchmark = True
+        torch.set_float32_matmul_precision("high")
     if workers is None:
         workers = max(1, threads.count() // torch.accelerator.device_count() - 1) if on_gpu else 0
     examples = loader.Examples(sources, settings, loader.CACHE // max(1, workers))
-    samples, unseen = examples.samples(), False  # this also shows at once whether any picture can be read
+    samples = shown = examples.samples()  # this also shows at once whether any picture can be read
     if held:
         with contextlib.suppress(UnholeError):
-            samples, unseen = loader.Examples(held, settings).samples(), True
+            shown = loader.Examples(held, settings).samples()
 
     torch.manual_seed(seed)
     recipe = design.recipe(design.build(), design.parsed(), size)
     progress = saved.progress if saved else Progress(paints=origin.load(recipe))
-    trainer = Trainer(recipe, settings, progress, accelerator)
+    trainer = Trainer(recipe, settings, progress, accelerator, half)
     if saved:
         trainer.resume(saved.parts)
     if compiled:
@@ -98,8 +103,8 @@ def train(
         lambda first, count: loader.batches(examples, first, accelerator.process_index, count, workers, on_gpu),
     )
     if accelerator.is_main_process:
-        with _claimed(run), contextlib.closing(Monitor(run, budget, progress, unseen)) as monitor:
-            _follow(trainer, taken, monitor, {name: samples[name] for name in ("image", "hole")}, save_minutes)
+        with _claimed(run), contextlib.closing(Monitor(run, budget, progress, shown, shown is not samples)) as monitor:
+            _follow(trainer, taken, monitor, samples, save_minutes)
     else:
         for _ in taken:
             pass
@@ -110,20 +115,8 @@ def train(
     return run / MODEL
 
 
-def _accelerator(precision: str) -> Accelerator:
-    if precision == "auto":
-        precision = "bf16" if torch.cuda.is_available() and torch.cuda.is_bf16_supported(False) else "fp32"
-    torch.backends.cudnn.benchmark = True
-    torch.set_flush_denormal(True)  # as gradients fade, they would slow a CPU severalfold
-    if torch.cuda.is_available():
-        torch.set_float32_matmul_precision("high")
-    return Accelerator(
-        mixed_precision="bf16" if precision == "bf16" else "no", cpu=not torch.accelerator.is_available()
-    )
-
-
 def _check_same(saved: Settings, wanted: Settings, run: Path) -> None:
-    then, now = saved.flat(), wanted.flat()
+    then, now = dataclasses.replace(saved, design=saved.design.settled()).flat(), wanted.flat()
     for name, value in then.items():
         if now.get(name) != value:
             raise UnholeError(
@@ -156,7 +149,7 @@ def _follow(trainer: Trainer, steps: Iterator[Tensors], monitor: Monitor, sample
         if not all(weights.isfinite().all() for weights in trainer.live):
             raise UnholeError(f"Training diverged by step {at.step}; the last checkpoint is kept. Try a lower --rate.")
         trainer.checkpoint(samples).save(monitor.run)
-        monitor.show(at, trainer.average, samples, means)
+        monitor.show(at, trainer.average, means)
         return at.step, at.seconds
 
     saved = at.step, at.seconds

@@ -1,6 +1,7 @@
 """The one training loop. All that differs between networks comes from their recipes."""
 
 import copy
+import functools
 import time
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
@@ -22,7 +23,12 @@ LEAST_BLEND = 0.004  # of the live weights into the average at each step, which 
 
 
 class Trainer:
-    def __init__(self, recipe: Recipe, settings: Settings, progress: Progress, accelerator: Accelerator) -> None:
+    def __init__(
+        self, recipe: Recipe, settings: Settings, progress: Progress, accelerator: Accelerator, half: bool
+    ) -> None:
+        """With `half`, the forward passes run in bfloat16, which needs no loss scaling."""
+        self.autocast = functools.partial(torch.autocast, accelerator.device.type, torch.bfloat16)
+        self.half = half
         self.settings, self.progress, self.accelerator = settings, progress, accelerator
         self.recipe = recipe.to(accelerator.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
         self.average = copy.deepcopy(recipe.net).requires_grad_(False).eval()
@@ -92,9 +98,9 @@ class Trainer:
         key = [self.settings.seed, self.progress.step, self.accelerator.process_index, 1]
         torch.manual_seed(np.random.SeedSequence(key).generate_state(1)[0])
         terms: Tensors = {}
-        with self.accelerator.autocast():
+        with self.autocast(self.half):
             for update in self.stage.step(batch, moment):
-                with torch.autocast(self.accelerator.device.type, enabled=False):
+                with self.autocast(False):
                     self._apply(update.loss, update.optimisers, moment)
                 torch.clear_autocast_cache()  # it holds the weights as they were
                 terms |= {name: value.detach() for name, value in update.terms.items()}
