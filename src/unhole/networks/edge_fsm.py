@@ -111,7 +111,7 @@ class EdgeFsm(Network):
     def paint(self, image: Tensor, hole: Tensor, edges: list[Tensor]) -> tuple[Tensor, Tensor]:
         x = self.shown(image, hole, edges)
         painted, decoded = self.painter(x, hole)
-        return x[:, :3] + painted if self.smooth else painted, decoded
+        return x[:, :3] + hole * painted if self.smooth else painted, decoded
 
     def shown(self, image: Tensor, hole: Tensor, edges: list[Tensor]) -> Tensor:
         """The U-Net's input. The paper gives it no mask, so a white hole is its only cue."""
