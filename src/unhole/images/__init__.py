@@ -1,6 +1,13 @@
 """Read and write pictures with everything kept but the hole, and read masks."""
 
-from unhole.images.files import check_destination, read_picture, write_picture
+from unhole.images.files import (
+    check_destination,
+    check_format,
+    decode_picture,
+    encode_picture,
+    read_picture,
+    write_picture,
+)
 from unhole.images.masks import read_mask
 from unhole.images.memory import from_array, from_pillow, to_pillow
 from unhole.images.picture import MAX_PIXELS, Picture
@@ -9,6 +16,9 @@ __all__ = [
     "MAX_PIXELS",
     "Picture",
     "check_destination",
+    "check_format",
+    "decode_picture",
+    "encode_picture",
     "from_array",
     "from_pillow",
     "read_mask",

@@ -6,14 +6,17 @@ import logging
 import os
 from collections.abc import Iterator
 from pathlib import Path
+from typing import IO
 
 import numpy as np
 
 from unhole.atomic import EXISTS, publish
 from unhole.errors import UnholeError, UnholeWarning
 from unhole.images.convert import check_conversion, convert
-from unhole.images.formats import by_content, by_suffix
+from unhole.images.formats import Format, by_content, by_suffix
 from unhole.images.picture import MAX_PIXELS, Picture, as_stored
+
+UNREADABLE = "it is damaged, or of an unsupported kind"
 
 # Codecs log remarks on odd files, which would reach stderr. While we call them, an error says all that matters.
 _quiet = contextvars.ContextVar("quiet", default=False)
@@ -23,11 +26,20 @@ for _codec in ("imagecodecs", "tifffile"):
 
 def read_picture(path: str | os.PathLike[str], *, max_pixels: int = MAX_PIXELS) -> Picture:
     """The picture in a file, as displayed. The content tells the format, and the header whether it is too large."""
-    with _explained(f"Cannot read {path}", "it is damaged, or of an unsupported kind"), Path(path).open("rb") as file:
-        head = file.peek(64)
-        kind = by_content(head)
-        data = file.read()
-        picture = kind.load().read(data, max_pixels)
+    with _explained(f"Cannot read {path}", UNREADABLE), Path(path).open("rb") as file:
+        return _decoded(by_content(file.peek(64)), file.read(), max_pixels)
+
+
+def decode_picture(file: IO[bytes], name: str, *, max_pixels: int = MAX_PIXELS) -> Picture:
+    """`read_picture` for a file that is open at its start, such as an upload. Errors call it `name`."""
+    with _explained(f"Cannot read {name}", UNREADABLE):
+        kind = by_content(file.read(64))
+        file.seek(0)
+        return _decoded(kind, file.read(), max_pixels)
+
+
+def _decoded(kind: Format, data: bytes, max_pixels: int) -> Picture:
+    picture = kind.load().read(data, max_pixels)
     picture.format, picture.data = kind.name, data
     return picture
 
@@ -45,6 +57,12 @@ def check_destination(picture: Picture | None, destination: str | os.PathLike[st
             raise UnholeError(f"the folder {path.parent} does not exist")
         if not os.access(path.resolve().parent, os.W_OK):
             raise UnholeError("its folder cannot be written to")
+    check_format(picture, target, str(destination))
+
+
+def check_format(picture: Picture | None, target: Format, name: str) -> None:
+    """Raise now what `encode_picture` would raise later."""
+    with _explained(f"Cannot write {name}"):
         if picture is not None:
             check_conversion(picture, target)
         if target.name == "HEIC":
@@ -61,17 +79,22 @@ def write_picture(
 ) -> None:
     """Write `filled`, which differs from the picture only where `changed`, in the format that the suffix names."""
     check_destination(picture, destination, overwrite=overwrite)
-    target = by_suffix(Path(destination).suffix)
-    with _explained(f"Cannot write {destination}", f"the {target.name} encoder failed"):
-        if picture.format == target.name and not changed.any():
-            pieces = [picture.data]
-        else:
-            samples = picture.store(filled, changed)
-            if picture.format != target.name or (target.name == "TIFF" and picture.details is None):
-                picture = convert(picture, samples, target)
-                samples = picture.samples
-            pieces = target.load().write(picture, samples, as_stored(changed, picture.metadata.orientation))
+    pieces = encode_picture(picture, filled, changed, by_suffix(Path(destination).suffix), str(destination))
+    with _explained(f"Cannot write {destination}"):
         publish(pieces, Path(destination).resolve(), overwrite=overwrite)
+
+
+def encode_picture(picture: Picture, filled: np.ndarray, changed: np.ndarray, target: Format, name: str) -> list[bytes]:
+    """The file that `write_picture` writes, in pieces. Errors call it `name`."""
+    check_format(picture, target, name)
+    with _explained(f"Cannot write {name}", f"the {target.name} encoder failed"):
+        if picture.format == target.name and not changed.any():
+            return [picture.data]
+        samples = picture.store(filled, changed)
+        if picture.format != target.name or (target.name == "TIFF" and picture.details is None):
+            picture = convert(picture, samples, target)
+            samples = picture.samples
+        return target.load().write(picture, samples, as_stored(changed, picture.metadata.orientation))
 
 
 @contextlib.contextmanager

@@ -61,12 +61,21 @@ class Picture:
         """The samples that show `filled`. Where nothing changed, they are the ones that were read."""
         if not self.codings:
             return as_stored(filled, self.metadata.orientation)
-        values = filled[changed]
+        samples = self.samples.copy()
+        as_displayed(samples, self.metadata.orientation)[changed] = self._coded(filled[changed])
+        return samples
+
+    def snapped(self, values: np.ndarray) -> np.ndarray:
+        """N×C pixels as they would be read back from the file: the nearest palette entries, for example."""
+        values = self._coded(values).astype(self.samples.dtype, copy=False)
+        for coding in self.codings:
+            values = coding.expand(values)
+        return values
+
+    def _coded(self, values: np.ndarray) -> np.ndarray:
         for coding in reversed(self.codings):
             values = coding.store(values)
-        samples = self.samples.copy()
-        as_displayed(samples, self.metadata.orientation)[changed] = values
-        return samples
+        return values
 
 
 def as_displayed(stored: np.ndarray, orientation: int) -> np.ndarray:
