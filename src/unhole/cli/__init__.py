@@ -8,11 +8,15 @@ from typing import Annotated
 import typer
 
 import unhole
+from unhole.cli.edit import edit
 from unhole.cli.fill import fill
 from unhole.cli.methods import methods
+from unhole.cli.serve import serve
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
 app.command()(fill)
+app.command()(edit)
+app.command()(serve)
 app.command()(methods)
 
 

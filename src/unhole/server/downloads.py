@@ -1,0 +1,83 @@
+"""Answer with a picture file."""
+
+import contextlib
+import json
+import re
+from collections.abc import AsyncIterator
+from enum import StrEnum
+from pathlib import PurePosixPath
+from typing import TYPE_CHECKING, Any
+from urllib.parse import quote
+
+import numpy as np
+from fastapi.responses import StreamingResponse
+
+from unhole import images
+from unhole.errors import UnholeError
+from unhole.images.formats import FORMATS, Format
+from unhole.server.work import heard
+
+CHUNK = 2**20
+BY_NAME = {kind.name.lower(): kind for kind in FORMATS}
+if TYPE_CHECKING:
+    FormatName = str
+else:
+    FormatName = StrEnum("FormatName", list(BY_NAME))
+
+
+def documented(**headers: str) -> dict[int | str, dict[str, Any]]:
+    """The `responses` of a route that answers with `download`."""
+    headers["X-Warnings"] = "If there are any: a JSON list of sentences, such as that the mask was empty."
+    file = {"schema": {"type": "string", "format": "binary"}}
+    return {
+        200: {
+            "description": "The filled picture: the file itself, not JSON.",
+            "content": {f"image/{name}": file for name in BY_NAME},
+            "headers": {name: {"description": text, "schema": {"type": "string"}} for name, text in headers.items()},
+        }
+    }
+
+
+def plain_name(given: str | None) -> str:
+    """A client's name for a file, without folders and control characters. It is only ever shown, never opened."""
+    name = re.split(r"[/\\]", given or "")[-1]
+    return "".join(letter for letter in name if letter.isprintable()).strip(" .")[-150:] or "picture"
+
+
+def chosen_format(picture: images.Picture, name: str | None) -> Format:
+    """The format with this name, or else the picture's own, if it can hold the picture."""
+    target = BY_NAME[(name or picture.format or "").lower()]
+    images.check_format(picture, target, "the result")
+    return target
+
+
+def formats_for(picture: images.Picture) -> list[str]:
+    """The names of the formats that can hold a picture."""
+    names = []
+    for name in BY_NAME:
+        with contextlib.suppress(UnholeError):
+            names.append(chosen_format(picture, name).name)
+    return names
+
+
+def download(
+    picture: images.Picture, pixels: np.ndarray, changed: np.ndarray, target: Format, name: str, ending: str = "filled"
+) -> StreamingResponse:
+    """The picture with new pixels, to be saved under its name and an ending."""
+    pieces = [memoryview(piece) for piece in images.encode_picture(picture, pixels, changed, target, "the result")]
+    path = PurePosixPath(name)
+    name = f"{path.stem}-{ending}{path.suffix if path.suffix.lower() in target.suffixes else target.suffixes[0]}"
+    fallback = re.sub(r"[^\w.-]", "_", name, flags=re.ASCII)
+    headers = {
+        "Content-Disposition": f"attachment; filename=\"{fallback}\"; filename*=UTF-8''{quote(name, safe='')}",
+        "Content-Length": str(sum(piece.nbytes for piece in pieces)),
+    }
+    if heard():
+        headers["X-Warnings"] = json.dumps(heard())
+
+    async def chunks() -> AsyncIterator[bytes]:
+        for piece in pieces:
+            for start in range(0, len(piece), CHUNK):
+                yield bytes(piece[start : start + CHUNK])
+
+    return StreamingResponse(chunks(), headers=headers, media_type=f"image/{target.name.lower()}")

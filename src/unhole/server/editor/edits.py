@@ -1,0 +1,74 @@
+"""Work out the step that each of the editor's actions makes. Nothing here changes a sheet."""
+
+import dataclasses
+from typing import Literal
+
+import numpy as np
+
+from unhole import api, images
+from unhole.errors import UnholeError
+from unhole.geometry import Box, components
+from unhole.methods.base import Method
+from unhole.pipeline.fill import Marks
+from unhole.server.editor.sheet import Sheet
+from unhole.server.editor.step import AVOID, GUIDE, HOLE, Fill, Step, placed, union
+
+Paint = Literal["hole", "guide", "avoid", "erase"]
+# The bits that each paint sets, and those that it clears. What is to go cannot also be kept.
+NONE, ALL = np.uint8(0), HOLE | GUIDE | AVOID
+BITS = {"hole": (HOLE, AVOID), "guide": (GUIDE, NONE), "avoid": (AVOID, HOLE), "erase": (NONE, ALL)}
+
+
+def usual_margin(sheet: Sheet) -> int:
+    """Enough to cover the soft edge that a lens gives an object, which is wider in a larger picture."""
+    return min(max(2, round(max(sheet.box.shape) / 750)), 16)
+
+
+def paint(sheet: Sheet, box: Box, covered: np.ndarray, colour: Paint, margin: int = 0) -> Step:
+    """Mark some pixels. The margin is added now, so that the marks show, and export, exactly what will be filled."""
+    if margin and box.area:
+        inner, box = box, box.grown(margin, sheet.box.shape)
+        part = dataclasses.replace(sheet.picture, pixels=sheet.pixels[box.slices])
+        avoid = sheet.marks[box.slices] & AVOID > 0
+        covered = api.read_marks(part, placed(covered, inner, box), None, avoid, margin, False, images.MAX_PIXELS).hole
+    marks, (sets, clears) = sheet.marks[box.slices], BITS[colour]
+    return Step(box, (marks ^ (marks & ~clears | sets)) * covered)
+
+
+def grow(sheet: Sheet, pixels: int) -> Step:
+    return paint(sheet, sheet.marked, sheet.marks[sheet.marked.slices] & HOLE > 0, "hole", pixels)
+
+
+def clear(sheet: Sheet) -> Step:
+    return Step(sheet.marked, sheet.marks[sheet.marked.slices].copy())
+
+
+def fill(sheet: Sheet, method: Method, drawn: Step | None = None) -> Step:
+    """Fill what is marked, together with a stroke that has not been applied, so that one undo takes back both."""
+    box = union(sheet.marked, drawn.box) if drawn else sheet.marked
+    marks = sheet.marks[box.slices] ^ (placed(drawn.flips, drawn.box, box) if drawn else 0)
+    if not (hole := marks & HOLE > 0).any():
+        raise UnholeError("Nothing is marked. Paint over what should go.")
+    return _filled(sheet, box, marks, hole, method, 0)
+
+
+def refill(sheet: Sheet, method: Method, last: Step) -> Step:
+    """Fill an earlier step's hole with the next seed, and with any guides drawn since. What it holds is never read."""
+    assert last.fill
+    box = union(sheet.marked, last.box)
+    marks = sheet.marks[box.slices] | placed(last.fill.guides, last.box, box) * GUIDE * method.traits.sketch
+    return _filled(sheet, box, marks, placed(last.fill.hole, last.box, box), method, int(last.fill.seed) + 1)
+
+
+def _filled(sheet: Sheet, box: Box, marks: np.ndarray, hole: np.ndarray, method: Method, seed: int) -> Step:
+    """The step that fills a hole, and uses up its marks and the guide lines that cross it."""
+    guides = marks & GUIDE > 0
+    if guides.any():
+        labels, _ = components(guides)
+        guides &= np.isin(labels, np.unique(labels[hole]))
+    sketch, avoid = (placed(mask, box, sheet.box) if mask.any() else None for mask in (guides, marks & AVOID > 0))
+    picture = dataclasses.replace(sheet.picture, pixels=sheet.pixels)
+    pixels = api.fill_picture(picture, Marks(placed(hole, box, sheet.box), sketch, avoid), method, seed)
+    before, after = sheet.pixels[box.slices][hole], picture.snapped(pixels[box.slices][hole])
+    left = marks & ~(hole * HOLE | guides * GUIDE)
+    return Step(box, left ^ sheet.marks[box.slices], Fill(hole, guides, before, after, np.array(seed)))

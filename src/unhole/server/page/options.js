@@ -1,0 +1,51 @@
+// The settings that shape a stroke and its fill.
+
+import { $, element } from "./dom.js";
+import { recall, remember } from "./preferences.js";
+
+export class Options extends EventTarget {
+  size = 1; // of the brush, in the picture's pixels
+  #largest = 1;
+
+  constructor(methods) {
+    super();
+    $("#method").append(...methods.map(({ name }) => element("option", {}, name)));
+    $("#method").onchange = () => ($("#method-hint").textContent = `${methods[$("#method").selectedIndex].summary}.`);
+    $("#method").onchange();
+    $("#at-once").checked = recall("at-once", true);
+    $("#at-once").onchange = () => remember("at-once", this.atOnce);
+    $("#margin").oninput = () => this.#show();
+    $("#size").oninput = () => this.resize(this.#largest ** $("#size").value);
+  }
+
+  get method() {
+    return $("#method").value;
+  }
+
+  get atOnce() {
+    return $("#at-once").checked;
+  }
+
+  get margin() {
+    return $("#margin").valueAsNumber;
+  }
+
+  // Sizes that suit this picture.
+  reset({ width, height, margin }) {
+    this.#largest = Math.min(Math.max(width / 4, height / 4, 50), 8000);
+    $("#margin").value = margin;
+    this.resize(this.#largest / 8);
+  }
+
+  resize(size) {
+    this.size = Math.round(Math.min(Math.max(size, 1), this.#largest));
+    $("#size").value = Math.log(this.size) / Math.log(this.#largest);
+    this.#show();
+  }
+
+  #show() {
+    $("#size-value").value = $("#size").ariaValueText = `${this.size} px`;
+    $("#margin-value").value = `${this.margin} px`;
+    this.dispatchEvent(new Event("change"));
+  }
+}

@@ -1,0 +1,124 @@
+// Draw the picture, its marks, and the shapes that the server has not yet taken in.
+
+import { Camera } from "./camera.js";
+import { $, element } from "./dom.js";
+import { complain } from "./notices.js";
+import { Tiles } from "./tiles.js";
+
+export class Stage {
+  camera = new Camera(() => this.redraw());
+  shapes = new Set();
+  comparing = false;
+  #views = null;
+  #frame = 0;
+  #waiting = [];
+
+  constructor({ tile, paints }) {
+    Object.assign(this, { tile, paints, node: $("#stage") });
+    [this.picture, this.marks] = ["#picture", "#marks"].map((id) => $(id).getContext("2d"));
+    this.checks = this.picture.createPattern(chequers(), "repeat");
+    new ResizeObserver(() => this.#resize()).observe(this.node);
+  }
+
+  open(state) {
+    const view = (name) => [name, new Tiles(state, name, this.tile, () => this.redraw(), complain)];
+    this.#views = Object.fromEntries(["picture", "original", "marks"].map(view));
+    this.#views.marks.extent = state.marked;
+    this.shapes.clear();
+    Object.assign(this.camera, { picture: [state.width, state.height], fitted: true });
+    this.#resize();
+  }
+
+  // Resolves when the change is on the screen. Without `changed`, anything may have changed.
+  update(state, changed = { picture: this.#views.picture.whole, marks: this.#views.marks.whole }) {
+    this.#views.marks.extent = state.marked;
+    for (const [name, box] of Object.entries(changed)) this.#views[name].invalidate(box);
+    const shown = new Promise((resolve) => this.#waiting.push(resolve));
+    this.#draw();
+    return shown;
+  }
+
+  compare(held) {
+    this.comparing = held;
+    this.redraw();
+  }
+
+  // Where an event happened, in the camera's units.
+  place({ clientX, clientY }) {
+    const { left, top } = this.node.getBoundingClientRect();
+    return [(clientX - left) * devicePixelRatio, (clientY - top) * devicePixelRatio];
+  }
+
+  // `marksOnly` spares the picture while a stroke is drawn.
+  redraw(marksOnly = false) {
+    this.pictureIsDue ||= !marksOnly;
+    this.#frame ||= requestAnimationFrame(() => {
+      this.#frame = 0;
+      if (this.pictureIsDue) this.#draw();
+      else this.#drawMarks();
+    });
+  }
+
+  #resize() {
+    const { width, height } = this.node.getBoundingClientRect();
+    if (!width || !height) return;
+    const size = [width, height].map((side) => Math.round(side * devicePixelRatio));
+    for (const { canvas } of [this.picture, this.marks]) [canvas.width, canvas.height] = size;
+    const dockFloats = $("#dock").getBoundingClientRect().top < this.node.getBoundingClientRect().bottom - 1;
+    this.camera.resize(size, (dockFloats ? [24, 58] : [8, 0]).map((side) => side * devicePixelRatio));
+    this.#draw();
+  }
+
+  #draw() {
+    if (!this.#views) return;
+    const { picture: context, camera } = this;
+    const view = this.#views[this.comparing ? "original" : "picture"];
+    this.pictureIsDue = false;
+    context.reset();
+    context.fillStyle = this.checks;
+    context.fillRect(...camera.rectangle(view.whole));
+    view.draw(context, camera);
+    this.#drawMarks();
+    const settled = view.settled && this.#views.marks.settled;
+    this.node.ariaBusy = String(!settled);
+    if (settled) for (const resolve of this.#waiting.splice(0)) resolve();
+    this.ondraw?.();
+  }
+
+  #drawMarks() {
+    const { marks: context, camera } = this;
+    context.reset();
+    if (this.comparing) return;
+    this.#views.marks.draw(context, camera);
+    context.rect(...camera.rectangle(this.#views.marks.whole));
+    context.clip();
+    context.setTransform(camera.scale, 0, 0, camera.scale, camera.x, camera.y);
+    context.lineCap = context.lineJoin = "round";
+    for (const shape of this.shapes) this.#drawShape(shape, 2 * devicePixelRatio / camera.scale);
+  }
+
+  #drawShape({ kind, points, size, paint, margin }, hairline) {
+    const context = this.marks;
+    const [[x, y], [farX, farY]] = [points[0], points.at(-1)];
+    context.globalCompositeOperation = paint === "erase" && kind !== "object" ? "destination-out" : "source-over";
+    context.fillStyle = context.strokeStyle = this.paints[paint] ?? "#fff";
+    context.lineWidth = Math.max(kind === "object" ? 0 : (size ?? 0) + 2 * margin, hairline);
+    context.beginPath();
+    if (kind === "object" && points.length === 1) context.arc(x, y, 5 * hairline, 0, 2 * Math.PI);
+    else if (kind === "object" || kind === "rectangle") context.rect(x, y, farX - x, farY - y);
+    else for (const point of [[x + 0.01, y], ...points]) context.lineTo(...point); // a path of no length is not drawn
+    if (kind === "lasso") context.closePath();
+    if (kind === "lasso" || kind === "rectangle") context.fill("evenodd");
+    context.stroke();
+  }
+}
+
+// What shows through a transparent picture.
+function chequers() {
+  const canvas = element("canvas", { width: 20, height: 20 });
+  const context = canvas.getContext("2d");
+  context.fillStyle = "#8882";
+  context.fillRect(0, 0, 10, 10);
+  context.fillRect(10, 10, 10, 10);
+  return canvas;
+}

@@ -1,0 +1,186 @@
+"""The routes behind the editor's page. They are private to it, and change with it."""
+
+from collections.abc import Callable
+from typing import Annotated, Any, Literal
+
+from fastapi import APIRouter, Query, Response, UploadFile
+from pydantic import BaseModel, Field
+
+from unhole import images
+from unhole.errors import UnholeError
+from unhole.geometry import Box
+from unhole.server import downloads
+from unhole.server.downloads import FormatName
+from unhole.server.editor import edits, exports, selecting
+from unhole.server.editor.document import Changes, Document
+from unhole.server.editor.pyramid import TILE
+from unhole.server.editor.shapes import Shape, rasterised
+from unhole.server.editor.sheet import PAINTS, View
+from unhole.server.editor.state import State, Summary, state
+from unhole.server.editor.step import extent
+from unhole.server.editor.store import Store
+from unhole.server.methods import find_method
+from unhole.server.settings import MB, Settings
+from unhole.server.work import Work
+
+Place = Annotated[int, Query(ge=0)]
+Side = Annotated[int, Query(ge=1, le=TILE)]
+
+
+class Drawing(Shape):
+    paint: edits.Paint = "hole"
+    margin: int = Field(0, ge=0, le=1000)
+    method: str | None = None  # to fill at once
+
+
+class Growth(BaseModel):
+    pixels: int = Field(ge=1, le=1000)
+
+
+class Filling(BaseModel):
+    method: str = "auto"
+
+
+class Saving(BaseModel):
+    what: Literal["picture", "layer", "mask"] = "picture"
+    format: FormatName | None = None
+
+
+class Saved(BaseModel):
+    revision: int
+
+
+def routes(settings: Settings, work: Work, store: Store) -> APIRouter:
+    router = APIRouter(prefix="/api/documents", include_in_schema=False)
+
+    async def change(key: str, action: Callable[[Document], Changes | None]) -> State:
+        def job() -> State:
+            with store.using(key) as document:
+                return state(document, action(document))
+
+        return await work.run(job)
+
+    @router.get("")
+    async def overview() -> dict[str, Any]:
+        return {
+            "documents": [Summary.of(document) for document in store.recent()],
+            "tile": TILE,
+            "paints": PAINTS,
+            "suffixes": [suffix for kind in downloads.BY_NAME.values() for suffix in kind.suffixes],
+            "max_upload": settings.max_upload_mb * MB,
+            "cannot_select": None if selecting.installed() else selecting.INSTALL,
+        }
+
+    @router.post("")
+    async def add(file: UploadFile) -> State:
+        def job() -> State:
+            with store.using(store.add(file.file, downloads.plain_name(file.filename)).id) as document:
+                return state(document)
+
+        return await work.run(job)
+
+    @router.get("/{key}")
+    def current(key: str) -> State:
+        with store.using(key) as document:
+            return state(document)
+
+    @router.delete("/{key}", status_code=204)
+    def discard(key: str, if_unedited: bool = False) -> None:
+        with (document := store.find(key)).lock:
+            if not (if_unedited and document.history.ids):
+                store.discard(document)
+
+    @router.get("/{key}/views/{view}")
+    def part(key: str, view: View, level: Place, x: Place, y: Place, width: Side, height: Side) -> Response:
+        data, kind = store.sheet(key).render(view, level, Box(y, x, y + height, x + width))
+        return Response(data, media_type=kind)
+
+    @router.post("/{key}/draw")
+    async def draw(key: str, drawing: Drawing) -> State:
+        def action(document: Document) -> Changes:
+            sheet = document.sheet
+            if drawing.kind == "object":
+                box, covered = selecting.selected(sheet, settings.select_model, drawing)
+            else:
+                box, covered = rasterised(drawing, sheet.box)
+            step = edits.paint(sheet, box, covered, drawing.paint, drawing.margin)
+            if drawing.method is not None and covered.any():
+                try:
+                    step = edits.fill(sheet, find_method(drawing.method), step)
+                except (UnholeError, MemoryError):
+                    document.commit(step)  # the fill failed, but the stroke is not lost
+                    raise
+            return document.commit(step)
+
+        return await change(key, action)
+
+    @router.post("/{key}/import")
+    async def import_mask(key: str, file: UploadFile) -> State:
+        def action(document: Document) -> Changes:
+            sheet, name = document.sheet, downloads.plain_name(file.filename)
+            mask = images.decode_picture(file.file, name, max_pixels=settings.max_pixels)
+            covered = images.read_mask(mask, sheet.box.shape)
+            if not (box := extent(covered, sheet.box)).area:
+                raise UnholeError(f"{name} marks nothing. In a mask, white marks what should go.")
+            return document.commit(edits.paint(sheet, box, covered[box.slices], "hole"))
+
+        return await change(key, action)
+
+    @router.post("/{key}/grow")
+    async def grow(key: str, growth: Growth) -> State:
+        return await change(key, lambda document: document.commit(edits.grow(document.sheet, growth.pixels)))
+
+    @router.post("/{key}/clear")
+    async def clear(key: str) -> State:
+        return await change(key, lambda document: document.commit(edits.clear(document.sheet)))
+
+    @router.post("/{key}/fill")
+    async def fill(key: str, body: Filling) -> State:
+        return await change(key, lambda document: document.commit(edits.fill(document.sheet, find_method(body.method))))
+
+    @router.post("/{key}/retry")
+    async def retry(key: str, body: Filling) -> State:
+        def action(document: Document) -> Changes:
+            if not (last := next(document.history.fills(), None)):
+                raise UnholeError("Nothing has been filled yet.")
+            return document.commit(edits.refill(document.sheet, find_method(body.method), last))
+
+        return await change(key, action)
+
+    @router.post("/{key}/undo")
+    async def undo(key: str) -> State:
+        return await change(key, Document.undo)
+
+    @router.post("/{key}/redo")
+    async def redo(key: str) -> State:
+        return await change(key, Document.redo)
+
+    @router.post("/{key}/embed", status_code=204)
+    async def embed(key: str) -> None:
+        await work.run(lambda: selecting.embedding(store.sheet(key), settings.select_model))
+
+    @router.post("/{key}/file")
+    async def file(key: str, saving: Saving) -> Response:
+        def job() -> Response:
+            with store.using(key) as document:
+                sheet, filled, name = document.sheet, document.filled(), document.history.facts.name
+                if saving.what == "picture":
+                    target = downloads.chosen_format(sheet.picture, saving.format)
+                    return downloads.download(sheet.picture, sheet.pixels, filled, target, name)
+                made = (exports.layer if saving.what == "layer" else exports.mask)(sheet, filled)
+                target = downloads.BY_NAME["png" if "PNG" in downloads.formats_for(made) else "tiff"]
+                return downloads.download(made, made.pixels, filled & False, target, name, saving.what)
+
+        return await work.run(job)
+
+    @router.post("/{key}/saved")
+    async def saved(key: str, body: Saved) -> State:
+        """The page has the whole file. Another tab may have moved on meanwhile."""
+
+        def action(document: Document) -> None:
+            if body.revision == document.revision:
+                document.history.note(saved=document.history.facts.position)
+
+        return await change(key, action)
+
+    return router

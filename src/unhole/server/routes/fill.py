@@ -1,0 +1,90 @@
+"""unhole's own API."""
+
+from typing import Annotated, Literal
+
+import numpy as np
+from fastapi import APIRouter, File, Response, UploadFile
+from pydantic import BaseModel, ConfigDict, Field, FiniteFloat, Json, StrictBool, StrictFloat, StrictInt
+
+import unhole
+from unhole import api, images
+from unhole.methods import registry
+from unhole.server import downloads, problems
+from unhole.server.downloads import FormatName
+from unhole.server.methods import find_method
+from unhole.server.settings import Settings
+from unhole.server.work import Work
+
+Number = StrictBool | StrictInt | Annotated[StrictFloat, FiniteFloat]
+
+
+class FillForm(BaseModel):
+    model_config = ConfigDict(extra="forbid")  # a misspelt option would give a wrong picture
+
+    image: UploadFile = Field(description="JPEG, PNG, TIFF, WebP, AVIF, BMP or HEIC.")
+    mask: UploadFile = Field(description="White, or any paint on transparent, marks what to remove.")
+    method: str = Field("auto", description="A name from /api/methods.")
+    grow: int = Field(0, ge=0, description="Widen the hole by this many pixels.")
+    invert_mask: bool = Field(False, description="Black marks what to remove.")
+    sketch: UploadFile | None = Field(None, description="A mask of lines for edges inside the hole to follow.")
+    avoid: UploadFile | None = Field(None, description="A mask of what must stay but never be copied from.")
+    seed: int = Field(0, ge=0, lt=2**64, description="Another seed gives another fill.")
+    format: FormatName | None = Field(None, description="Of the result. By default, the image's own.")
+    options: Json[dict[str, Number]] | None = Field(
+        None, description='The method\'s own, as a JSON object of numbers and booleans, such as {"radius": 5}.'
+    )
+
+
+class MethodInfo(BaseModel):
+    name: str
+    family: str
+    summary: str
+    paper: str
+    sketch: bool = Field(description="Whether it follows guide lines.")
+
+
+class Health(BaseModel):
+    status: Literal["ok"]
+    version: str
+    requests: int = Field(description="How many are uploading, waiting or being worked on.")
+    capacity: int = Field(description="How many there may be.")
+
+
+def routes(settings: Settings, work: Work) -> APIRouter:
+    router = APIRouter(prefix="/api", tags=["unhole"])
+
+    def marked(upload: UploadFile, name: str, picture: images.Picture, invert: bool = False) -> np.ndarray:
+        mask = images.decode_picture(upload.file, f"the {name}", max_pixels=settings.max_pixels)
+        return images.read_mask(mask, picture.pixels.shape[:2], name=name, invert=invert)
+
+    def filled(form: FillForm) -> Response:
+        method = find_method(form.method, **(form.options or {}))
+        picture = images.decode_picture(form.image.file, "the image", max_pixels=settings.max_pixels)
+        target = downloads.chosen_format(picture, form.format)
+        hole = marked(form.mask, "mask", picture, form.invert_mask)
+        sketch = None if form.sketch is None else marked(form.sketch, "sketch", picture)
+        avoid = None if form.avoid is None else marked(form.avoid, "avoid mask", picture)
+        marks = api.read_marks(picture, hole, sketch, avoid, form.grow, False, settings.max_pixels)
+        pixels = api.fill_picture(picture, marks, method, form.seed)
+        return downloads.download(picture, pixels, marks.hole, target, downloads.plain_name(form.image.filename))
+
+    failures = problems.documented(problems.Problem, *problems.MEANINGS)
+
+    @router.post("/fill", response_class=Response, responses=downloads.documented() | failures)
+    async def fill(form: Annotated[FillForm, File()]) -> Response:
+        """Fill the part of a picture that a mask marks. The answer is the file that `unhole fill` would write."""
+        return await work.run(lambda: filled(form))
+
+    @router.get("/methods", responses=problems.documented(problems.Problem, 401, 403))
+    async def methods() -> list[MethodInfo]:
+        """The methods that can run now. The first is the default."""
+        found = (registry.METHODS[name][0] for name in api.list_methods())
+        return [MethodInfo.model_validate(traits, from_attributes=True) for traits in found]
+
+    @router.get("/health", responses=problems.documented(problems.Problem, 403), openapi_extra={"security": []})
+    async def health() -> Health:
+        """Answers at once, even when the queue is full, and needs no token."""
+        capacity = settings.workers + settings.queue
+        return Health(status="ok", version=unhole.__version__, requests=work.admitted, capacity=capacity)
+
+    return router
