@@ -31,6 +31,7 @@ class State(Summary):
     levels: int
     format: str
     bits: int
+    lossless: bool
     formats: list[str]  # those that can hold it
     margin: int
     revision: int
@@ -52,6 +53,7 @@ def state(document: Document, changed: Changes | None = None) -> State:
         levels=len(sheet.views["picture"].levels),
         format=sheet.picture.format or "",
         bits=sheet.picture.bits,
+        lossless=sheet.picture.lossless,
         formats=sheet.formats,
         margin=usual_margin(sheet),
         revision=document.revision,

@@ -34,12 +34,10 @@ class Store:
         self._prune()
 
     def add(self, file: IO[bytes], name: str) -> Document:
-        """A new document, from a copy of the file."""
-        if len(self.documents) >= MOST:
-            spare = [document for document in self.recent() if not document.history.unsaved]
-            if not spare:
-                raise UnholeError(f"{MOST} pictures have unsaved edits. Save or discard one first.")
-            self.discard(spare[-1])
+        """A new document, from a copy of the file. At the limit, it takes the place of the oldest saved one."""
+        spare = [document for document in self.recent() if not document.history.unsaved]
+        if len(self.documents) >= MOST and not spare:
+            raise UnholeError(f"{MOST} pictures have unsaved edits. Save or discard one first.")
         folder = self.folder / secrets.token_hex(16)
         folder.mkdir(mode=0o700)
         document = Document(folder)
@@ -53,6 +51,8 @@ class Store:
             self.discard(document)
             raise
         self.documents[document.id] = document
+        if len(self.documents) > MOST and spare and not spare[-1].history.unsaved:
+            self.discard(spare[-1])
         return document
 
     @contextlib.contextmanager
@@ -86,10 +86,11 @@ class Store:
             document.history.db.close()
             shutil.rmtree(document.original.parent, ignore_errors=True)
 
-    def spill(self, taken: int = 0) -> None:
-        """Drop the sheets that are idle, and the least recently used ones that do not fit beside `taken` bytes."""
+    def spill(self, keep: Document | None = None) -> None:
+        """Drop the sheets that are idle, and the least recently used ones that do not fit. One always fits."""
+        taken = keep.sheet.nbytes if keep else 0
         for document in sorted(self.recent(), key=lambda document: -document.used):
-            if sheet := document.loaded:
+            if document is not keep and (sheet := document.loaded):
                 crowded = taken > 0 and taken + sheet.nbytes > self.settings.memory_mb * MB
                 if (crowded or time.monotonic() - document.used > IDLE) and document.lock.acquire(blocking=False):
                     document.loaded = None
@@ -106,7 +107,7 @@ class Store:
     def _load(self, document: Document) -> None:
         with self._loading:  # one at a time, or memory would have no bound
             document.load(self.settings.max_pixels)
-            self.spill(0 if document.id in self.documents else document.sheet.nbytes)
+            self.spill(keep=document)
 
     def _prune(self) -> None:
         """Unsaved edits stay until they are discarded. No other picture is kept for long."""

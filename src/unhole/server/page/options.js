@@ -46,6 +46,7 @@ export class Options extends EventTarget {
   #show() {
     $("#size-value").value = $("#size").ariaValueText = `${this.size} px`;
     $("#margin-value").value = `${this.margin} px`;
+    for (const slider of [$("#size"), $("#margin")]) slider.style.setProperty("--share", `${(100 * slider.value) / slider.max}%`);
     this.dispatchEvent(new Event("change"));
   }
 }

@@ -7,8 +7,8 @@ import { notify } from "./notices.js";
 const LOSSLESS = ["PNG", "TIFF", "BMP"];
 
 export function save(session, what = "picture", format = null) {
-  const { path } = session;
   return session.queue("Saving…", async () => {
+    const { path } = session;
     const { revision, has_hole: unfinished, format: own, formats } = session.state;
     format ??= formats.includes(own) ? own : "TIFF";
     const response = await request("POST", `${path}/file`, { what, format: format.toLowerCase() });
@@ -25,7 +25,7 @@ export function save(session, what = "picture", format = null) {
 }
 
 export function listWaysToSave(session) {
-  const { format: own, formats } = session.state;
+  const { format: own, formats, lossless } = session.state;
   const item = (title, note, ...how) => {
     const onclick = () => {
       $("#save-menu").hidePopover();
@@ -34,8 +34,9 @@ export function listWaysToSave(session) {
     return element("button", { onclick }, title, element("small", {}, note));
   };
   const note = (format) => {
-    const loss = LOSSLESS.includes(format) ? "Lossless" : format === "JPEG" ? "Compressed" : "Lossless only if the original is";
-    return format !== own ? loss : `The original’s format${format === "JPEG" ? "; only the edits are recoded" : ""}`;
+    if (format === "JPEG") return format === own ? "As the original; only the edits are new" : "Loses a little detail";
+    const loss = lossless || LOSSLESS.includes(format) ? "Lossless" : "Loses a little detail";
+    return format === own ? `${loss}; as the original` : loss;
   };
   const ordered = formats.toSorted((a, b) => (b === own) - (a === own));
   $("#save-menu").replaceChildren(

@@ -11,7 +11,7 @@ export function prepareSelecting(session, toolbox, { cannot_select: reason }) {
   let prepared = null;
   if (reason) TOOLS.select.hint = $("#tool-select").title = reason;
   toolbox.addEventListener("change", () => {
-    if (toolbox.current !== TOOLS.select || prepared === session.path) return;
+    if (!session.state || toolbox.current !== TOOLS.select || prepared === session.path) return;
     prepared = session.path;
     attempt(LABEL, () => request("POST", `${prepared}/embed`));
   });

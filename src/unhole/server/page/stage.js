@@ -11,6 +11,7 @@ export class Stage {
   comparing = false;
   #views = null;
   #frame = 0;
+  #pictureIsDue = false;
   #waiting = [];
 
   constructor({ tile, paints }) {
@@ -21,7 +22,8 @@ export class Stage {
   }
 
   open(state) {
-    const view = (name) => [name, new Tiles(state, name, this.tile, () => this.redraw(), complain)];
+    const onload = () => (document.hidden ? this.#draw() : this.redraw()); // a hidden tab gets no frames
+    const view = (name) => [name, new Tiles(state, name, this.tile, onload, complain)];
     this.#views = Object.fromEntries(["picture", "original", "marks"].map(view));
     this.#views.marks.extent = state.marked;
     this.shapes.clear();
@@ -51,10 +53,10 @@ export class Stage {
 
   // `marksOnly` spares the picture while a stroke is drawn.
   redraw(marksOnly = false) {
-    this.pictureIsDue ||= !marksOnly;
+    this.#pictureIsDue ||= !marksOnly;
     this.#frame ||= requestAnimationFrame(() => {
       this.#frame = 0;
-      if (this.pictureIsDue) this.#draw();
+      if (this.#pictureIsDue) this.#draw();
       else this.#drawMarks();
     });
   }
@@ -73,7 +75,7 @@ export class Stage {
     if (!this.#views) return;
     const { picture: context, camera } = this;
     const view = this.#views[this.comparing ? "original" : "picture"];
-    this.pictureIsDue = false;
+    this.#pictureIsDue = false;
     context.reset();
     context.fillStyle = this.checks;
     context.fillRect(...camera.rectangle(view.whole));

@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 import numpy as np
 from fastapi import APIRouter, File, Response, UploadFile
-from pydantic import BaseModel, ConfigDict, Field, FiniteFloat, Json, StrictBool, StrictFloat, StrictInt
+from pydantic import BaseModel, ConfigDict, Field, Json, StrictBool, StrictFloat, StrictInt
 
 import unhole
 from unhole import api, images
@@ -15,11 +15,11 @@ from unhole.server.methods import find_method
 from unhole.server.settings import Settings
 from unhole.server.work import Work
 
-Number = StrictBool | StrictInt | Annotated[StrictFloat, FiniteFloat]
+Number = StrictBool | StrictInt | StrictFloat
 
 
 class FillForm(BaseModel):
-    model_config = ConfigDict(extra="forbid")  # a misspelt option would give a wrong picture
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False)  # a misspelt option would give a wrong picture
 
     image: UploadFile = Field(description="JPEG, PNG, TIFF, WebP, AVIF, BMP or HEIC.")
     mask: UploadFile = Field(description="White, or any paint on transparent, marks what to remove.")
@@ -72,7 +72,7 @@ def routes(settings: Settings, work: Work) -> APIRouter:
 
     @router.post("/fill", response_class=Response, responses=downloads.documented() | failures)
     async def fill(form: Annotated[FillForm, File()]) -> Response:
-        """Fill the part of a picture that a mask marks. The answer is the file that `unhole fill` would write."""
+        """Fill the part of a picture that a mask marks. The answer is the file that the command would write."""
         return await work.run(lambda: filled(form))
 
     @router.get("/methods", responses=problems.documented(problems.Problem, 401, 403))
