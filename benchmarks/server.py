@@ -112,7 +112,8 @@ def edit(name, pixels, path):
             print(f"| A 300 px stroke on {name}, {zoom} | {shown:.2f} s; {beside} |", flush=True)
         press("Control+y")
         saving = timed(download, "#save")
-        print(f"| The same: zooming to 100%, saving, memory | {zooming:.2f} s, {saving:.1f} s, {megabytes(process):.0f} MB |")
+        figures = f"{zooming:.2f} s, {saving:.1f} s, {megabytes(process):.0f} MB"
+        print(f"| The same: zooming to 100%, saving, the server's memory | {figures} |")
 
 
 def strokes(photo, folder):

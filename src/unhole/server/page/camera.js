@@ -42,8 +42,13 @@ export class Camera {
     this.pan((this.x - x) * grown, (this.y - y) * grown);
   }
 
-  toPicture([x, y]) {
-    return [(x - this.x) / this.scale, (y - this.y) / this.scale];
+  // The picture is drawn from a whole pixel, or it would blur.
+  get origin() {
+    return [Math.round(this.x), Math.round(this.y)];
+  }
+
+  toPicture(place) {
+    return this.origin.map((start, i) => (place[i] - start) / this.scale);
   }
 
   get visible() {
@@ -52,8 +57,9 @@ export class Camera {
 
   // A box's x, y, width and height on the stage, in whole pixels so that tiles meet without a seam.
   rectangle(box) {
-    const [top, left, bottom, right] = box.map((edge, i) => Math.round(edge * this.scale + (i % 2 ? this.x : this.y)));
-    return [left, top, right - left, bottom - top];
+    const [top, left, bottom, right] = box.map((edge) => Math.round(edge * this.scale));
+    const [x, y] = this.origin;
+    return [x + left, y + top, right - left, bottom - top];
   }
 
   get #fitting() {

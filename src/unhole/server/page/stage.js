@@ -36,7 +36,7 @@ export class Stage {
     this.#views.marks.extent = state.marked;
     for (const [name, box] of Object.entries(changed)) this.#views[name].invalidate(box);
     const shown = new Promise((resolve) => this.#waiting.push(resolve));
-    this.#draw();
+    if (this.#views.picture.settled) this.#draw(); // or else it is drawn when the new pixels come
     return shown;
   }
 
@@ -94,7 +94,7 @@ export class Stage {
     this.#views.marks.draw(context, camera);
     context.rect(...camera.rectangle(this.#views.marks.whole));
     context.clip();
-    context.setTransform(camera.scale, 0, 0, camera.scale, camera.x, camera.y);
+    context.setTransform(camera.scale, 0, 0, camera.scale, ...camera.origin);
     context.lineCap = context.lineJoin = "round";
     for (const shape of this.shapes) this.#drawShape(shape, 2 * devicePixelRatio / camera.scale);
   }

@@ -23,6 +23,7 @@ export class Tiles {
       tile.stale = union(tile.stale, overlap(tile.box, reduced(box, tile.level)));
       tile.failed = false;
     }
+    this.#fetchMore();
   }
 
   // Draw what is at hand, and fetch what is not. The smallest copy stands in for tiles that have not come.
