@@ -58,4 +58,5 @@ def test_errors_have_iopaints_shape(client):
     for image, cause in {"a": "not base64", "é": "not base64", "abcd": "not a picture", "": "empty"}.items():
         answer = inpaint(client, image=image)
         assert (answer.status_code, cause in answer.json()["errors"]) == (400, True)
-    assert inpaint(client, mask=None).status_code == 422
+    answer = inpaint(client, mask=None)
+    assert (answer.status_code, answer.json()["detail"][0]["loc"]) == (422, ["body", "mask"])

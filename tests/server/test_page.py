@@ -195,8 +195,10 @@ def test_a_finger_or_pen_paints_and_two_fingers_only_zoom(visit):
         device.send("Input.dispatchMouseEvent", {"type": kind, "button": "left", "pointerType": "pen", **place})
     tab.settle()
     assert 0 < by_finger < tab.document.mask().sum()
-    for control in page.locator("header button:visible, #dock button:visible, #tools button").all():
-        expect(control).to_be_in_viewport(ratio=0.99)
+    for width, height in ((390, 800), (900, 600)):
+        page.set_viewport_size({"width": width, "height": height})
+        for control in page.locator("header button:visible, #dock button:visible, #tools button").all():
+            expect(control).to_be_in_viewport(ratio=0.99)
 
 
 def test_files_come_by_picker_drop_or_paste_and_their_names_stay_text(visit):

@@ -38,7 +38,17 @@ class IOPaintProblem(Problem):
     body: str = Field(description="Empty.")
 
 
-def documented(model: type[Problem], *statuses: int) -> dict[int | str, dict[str, Any]]:
+class Mistake(BaseModel):
+    loc: list[str | int]
+    msg: str
+    type: str
+
+
+class IOPaintMistakes(BaseModel):
+    detail: list[Mistake]
+
+
+def documented(model: type[BaseModel], *statuses: int) -> dict[int | str, dict[str, Any]]:
     """The `responses` of a route that can fail in these ways."""
     return {status: {"model": model, "description": MEANINGS[status]} for status in statuses}
 
@@ -63,6 +73,8 @@ def explain_failures(app: FastAPI) -> None:
     @app.exception_handler(RequestValidationError)
     async def malformed(request: Request, error: RequestValidationError) -> JSONResponse:
         """FastAPI's own answer would repeat the input, which may be a whole picture."""
+        if request.scope["path"].startswith(IOPAINT):
+            return JSONResponse(IOPaintMistakes.model_validate({"detail": error.errors()}).model_dump(), 422)
         causes = (f"{'.'.join(map(str, item['loc'][1:])) or 'body'}: {item['msg']}" for item in error.errors())
         return problem(request.scope["path"], 422, "; ".join(causes))
 

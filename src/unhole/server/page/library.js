@@ -48,7 +48,8 @@ export class Library {
   }
 
   async #welcome() {
-    const edited = (await json("GET", "documents")).documents.filter((summary) => summary.edited);
+    const { documents } = await json("GET", "documents");
+    const edited = documents.filter((summary) => summary.edited).sort((a, b) => b.unsaved - a.unsaved);
     $("#recent ul").replaceChildren(...edited.map((summary) => this.#row(summary)));
     $("#recent").hidden = !edited.length;
     document.body.dataset.screen = "welcome";

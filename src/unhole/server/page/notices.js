@@ -1,13 +1,13 @@
 // Progress, news and errors.
 
-import { $, element, icon } from "./dom.js";
+import { $, element } from "./dom.js";
 
 const tasks = [];
 
 // An error stays until it is dismissed, or until the next action succeeds.
 export function notify(message, role = "status") {
-  for (const old of document.querySelectorAll(".notice")) if (old.textContent === message) old.remove();
-  const close = element("button", { ariaLabel: "Dismiss", onclick: () => notice.remove() }, icon("close"));
+  for (const old of document.querySelectorAll(".notice")) if (old.firstChild.data === message) old.remove();
+  const close = element("button", { ariaLabel: "Dismiss", onclick: () => notice.remove() }, "×"); // an icon needs the server
   const notice = element("div", { className: "pill notice", role }, message, close);
   $("#notices").append(notice);
   if (role === "status") setTimeout(() => notice.remove(), 3000 + 50 * message.length);

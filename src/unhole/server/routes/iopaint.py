@@ -86,6 +86,7 @@ def routes(settings: Settings, work: Work) -> APIRouter:
 
     refusals = problems.documented(problems.IOPaintProblem, 401, 403)
     failures = problems.documented(problems.IOPaintProblem, *problems.MEANINGS)
+    failures |= problems.documented(problems.IOPaintMistakes, 422)
     file = downloads.documented(**{"X-Seed": "The seed that was used."})
 
     @router.post("/inpaint", response_class=Response, responses=file | failures)
