@@ -2,7 +2,6 @@
 
 import contextlib
 import os
-import secrets
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -18,7 +17,7 @@ PORT = 8765
 
 
 def edit(
-    image: Annotated[Path | None, Argument(metavar="[IMAGE]", help="Opened at once. It is never changed.")] = None,
+    image: Annotated[Path | None, Argument(metavar="IMAGE", help="Opened at once. It is never changed.")] = None,
     browser: Annotated[bool, Option(help="Open the page, or only print its link.")] = True,
     host: Annotated[str, Option(help="0.0.0.0 lets a tablet that has the link connect.")] = Settings.host,
     port: Annotated[int | None, Option(min=0, max=65535, help=f"By default {PORT}, or any if that is taken.")] = None,
@@ -29,7 +28,7 @@ def edit(
     select_model: Annotated[str, Option(help="For click-to-select: a hub name or a folder.")] = Settings.select_model,
 ) -> None:
     """Paint over things in your browser, and save the picture without them."""
-    token = os.environ.get("UNHOLE_TOKEN") or secrets.token_urlsafe(24)
+    token = os.environ.get("UNHOLE_TOKEN") or os.urandom(16).hex()
     settings = Settings(host, token, max_megapixels, max_upload_mb, memory_mb=memory_mb, select_model=select_model)
     folder = folder or Path(os.environ.get("XDG_STATE_HOME") or Path.home() / ".local/state", "unhole")
     from unhole.server import launch, running
