@@ -8,7 +8,7 @@ from unhole.images.files import (
     read_picture,
     write_picture,
 )
-from unhole.images.masks import read_mask
+from unhole.images.masks import mask_of, read_mask
 from unhole.images.memory import from_array, from_pillow, to_pillow
 from unhole.images.picture import MAX_PIXELS, Picture
 
@@ -21,6 +21,7 @@ __all__ = [
     "encode_picture",
     "from_array",
     "from_pillow",
+    "mask_of",
     "read_mask",
     "read_picture",
     "to_pillow",

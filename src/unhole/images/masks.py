@@ -19,7 +19,7 @@ CELL = 8  # pixels: the side of a JPEG block, within which an edge rings
 
 
 def read_mask(
-    mask: "str | os.PathLike[str] | np.ndarray | Image | Picture",
+    mask: "str | os.PathLike[str] | np.ndarray | Image",
     shape: tuple[int, int],
     *,
     name: str = "mask",
@@ -32,14 +32,17 @@ def read_mask(
     """
     if isinstance(mask, np.ndarray) and mask.dtype == bool and mask.shape == tuple(shape):
         return np.ascontiguousarray(~mask if invert else mask)
-    if isinstance(mask, Picture):
-        picture = mask
-    elif isinstance(mask, str | os.PathLike):
+    if isinstance(mask, str | os.PathLike):
         picture = read_picture(mask, max_pixels=max_pixels)
     elif hasattr(mask, "getbands"):
         picture = from_pillow(mask)  # type: ignore[arg-type]
     else:
         picture = from_array(mask, name=name)
+    return mask_of(picture, shape, name=name, invert=invert)
+
+
+def mask_of(picture: Picture, shape: tuple[int, int], *, name: str = "mask", invert: bool = False) -> np.ndarray:
+    """`read_mask`, for a picture that has been decoded."""
     _check_aspect(picture.pixels.shape[:2], shape, name)
     marked = _strokes(_paint(picture, name, invert), picture.lossless)
     return np.ascontiguousarray(_scaled(~marked if invert else marked, shape))

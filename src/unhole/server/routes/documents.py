@@ -119,7 +119,7 @@ def routes(settings: Settings, work: Work, store: Store) -> APIRouter:
         def action(document: Document) -> Changes:
             sheet, name = document.sheet, downloads.plain_name(file.filename)
             mask = images.decode_picture(file.file, name, max_pixels=settings.max_pixels)
-            covered = images.read_mask(mask, sheet.box.shape)
+            covered = images.mask_of(mask, sheet.box.shape)
             if not (box := extent(covered, sheet.box)).area:
                 raise UnholeError(f"{name} marks nothing. In a mask, white marks what should go.")
             return document.commit(edits.paint(sheet, box, covered[box.slices], "hole"))

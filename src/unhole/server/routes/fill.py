@@ -55,7 +55,7 @@ def routes(settings: Settings, work: Work) -> APIRouter:
 
     def marked(upload: UploadFile, name: str, picture: images.Picture, invert: bool = False) -> np.ndarray:
         mask = images.decode_picture(upload.file, f"the {name}", max_pixels=settings.max_pixels)
-        return images.read_mask(mask, picture.pixels.shape[:2], name=name, invert=invert)
+        return images.mask_of(mask, picture.pixels.shape[:2], name=name, invert=invert)
 
     def filled(form: FillForm) -> Response:
         method = find_method(form.method, **(form.options or {}))
