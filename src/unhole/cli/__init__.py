@@ -9,14 +9,18 @@ import typer
 
 import unhole
 from unhole.cli.edges import edges
+from unhole.cli.edit import edit
 from unhole.cli.evaluate import evaluate
 from unhole.cli.export import export
 from unhole.cli.fill import fill
 from unhole.cli.methods import methods
+from unhole.cli.serve import serve
 from unhole.cli.train import train
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
 app.command()(fill)
+app.command()(edit)
+app.command()(serve)
 app.command()(methods)
 app.command()(train)
 app.command()(export)

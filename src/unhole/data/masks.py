@@ -11,7 +11,7 @@ from numpy.random import Generator
 
 from unhole import images
 from unhole.data import shapes
-from unhole.data.pictures import decode
+from unhole.data.pictures import decode, unreadable
 from unhole.data.sources import Source, find_pictures, skipped
 from unhole.errors import UnholeError
 from unhole.pixels import resize
@@ -74,8 +74,8 @@ def load_mask(source: Source, shape: Shape | None = None) -> np.ndarray | None:
     try:
         picture = decode(source)
         return images.mask_of(picture, shape or picture.pixels.shape[:2])
-    except Exception as error:  # the codecs' errors share no other base
-        skipped(source.place, getattr(error, "strerror", None) or str(error).rstrip("."))
+    except UnholeError as error:
+        unreadable(source, error)
         return None
 
 

@@ -1,36 +1,44 @@
 """Decode a source as 8-bit RGB, and cut squares from it."""
 
+import io
+
 import cv2
 import numpy as np
 
 from unhole.data.sources import Source, skipped
+from unhole.errors import UnholeError
 from unhole.geometry import Box
-from unhole.images import MAX_PIXELS, Picture
+from unhole.images import Picture, decode_picture
 from unhole.images.codings import white
-from unhole.images.formats import by_content
 from unhole.pixels import resize
 
 NATIVE = 0.5  # share of random crops that are not resized, and so stay as sharp as the picture
 
 
 def decode(source: Source) -> Picture:
-    data = source.read()
-    return by_content(data[:64]).load().read(data, MAX_PIXELS)
+    try:
+        return decode_picture(io.BytesIO(source.read()), source.place)
+    except OSError as error:
+        raise UnholeError(f"Cannot read {source.place}: {error.strerror}.") from error
 
 
 def load_rgb(source: Source) -> np.ndarray | None:
     """The picture as displayed, over white if it is transparent. One that cannot be read is named, and gives None."""
     try:
         return _as_rgb(decode(source))
-    except Exception as error:  # the codecs' errors share no other base
-        skipped(source.place, getattr(error, "strerror", None) or error)
+    except UnholeError as error:
+        unreadable(source, error)
         return None
+
+
+def unreadable(source: Source, error: UnholeError) -> None:
+    skipped(source.place, str(error).removeprefix(f"Cannot read {source.place}: ").rstrip("."))
 
 
 def _as_rgb(picture: Picture) -> np.ndarray:
     pixels = picture.pixels
     if picture.colour == "data" or pixels.dtype.kind not in "buf":
-        raise ValueError("it holds data, not a grey or colour picture")
+        raise UnholeError("it holds data, not a grey or colour picture")
     if pixels.dtype == np.uint8 and pixels.shape[2] == 3 and picture.colour == "rgb":
         return np.ascontiguousarray(pixels)
     values = np.nan_to_num(pixels / np.float32(white(pixels.dtype))).clip(0, 1)
