@@ -1,6 +1,9 @@
+import shutil
+
 import cv2
 import pytest
 from PIL import Image
+from playwright.sync_api import sync_playwright
 from skimage import data
 
 
@@ -14,3 +17,11 @@ def photos(tmp_path_factory):
             top, left = 72 * (index // 4), 80 * (index % 4)
             Image.fromarray(whole[top : top + 72, left : left + 80]).save(folder / f"{name}{index}.png")
     return folder
+
+
+@pytest.fixture(scope="module")
+def browser():
+    if not (path := shutil.which("chromium") or shutil.which("google-chrome")):
+        pytest.skip("Chromium is not on the PATH")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path, args=["--disable-gpu", "--disable-quic"])

@@ -76,3 +76,20 @@ def test_bad_input_gets_one_line_and_writes_nothing(run, tmp_path, line, cause):
 def test_methods_and_version_are_listed(run):
     assert [line.split()[0] for line in run("methods").stdout.splitlines()] == unhole.list_methods()
     assert run("--version").stdout == f"unhole {unhole.__version__}\n"
+
+
+def test_an_edge_map_goes_out_and_comes_back(run, tmp_path):
+    assert run("edges in.png mask.png -o edges.png").returncode == 0
+    assert np.array_equal(read(tmp_path / "edges.png"), 255 * unhole.repair_edges(IMAGE, HOLE))
+    assert run("fill in.png mask.png -o out.png --method edge-fsm --edges sketch.png").returncode == 0
+    assert np.array_equal(read(tmp_path / "out.png"), unhole.inpaint(IMAGE, HOLE, "edge-fsm", edges=SKETCH))
+
+
+def test_train_export_and_evaluate_are_one_command_each(run, tmp_path, photos):
+    (tmp_path / "photos").symlink_to(photos)
+    trained = run("train edge-fsm --data photos --out run --steps 3 --size 32 --width .0625 --set fsm=False")
+    assert "--method run/model.onnx" in trained.stdout
+    assert run("export run -o small.onnx --bits 8").returncode == 0
+    scored = run("eval photos --method run/model.onnx --method small.onnx --bare --size 32 --pixels-only -o report")
+    assert [line.split("  ")[0] for line in scored.stdout.splitlines()[1:3]] == ["run (bare)", "small (bare)"]
+    assert (tmp_path / "report" / "index.html").exists()

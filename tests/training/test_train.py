@@ -10,6 +10,7 @@ import numpy as np
 import pytest
 import safetensors.torch
 import torch
+from PIL import Image
 from scenes import disc, error, photo
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
@@ -167,6 +168,16 @@ def test_other_settings_do_not_overwrite_a_run(run, finished, photos, change):
     with pytest.raises(UnholeError, match=r"holds a run with (batch 2|seed 0|fsm True)"):
         train("edge-fsm", photos, run, steps=9, **TINY | change)
     assert same(run, finished, "recipe")
+
+
+def test_a_run_knows_its_own_pictures_when_they_move_and_change_a_little(run, photos, tmp_path):
+    moved = shutil.copytree(photos, tmp_path / "moved")
+    (moved / "coffee1.png").unlink()
+    train("edge-fsm", moved, run, steps=7, **TINY)
+    for path in moved.iterdir():
+        Image.fromarray(photo((40, 40))).save(path)
+    with pytest.raises(UnholeError, match="other pictures"):
+        train("edge-fsm", moved, run, steps=7, **TINY)
 
 
 def test_two_trainers_cannot_share_a_folder(run, photos):

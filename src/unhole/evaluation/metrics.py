@@ -3,6 +3,8 @@
 import cv2
 import numpy as np
 
+from unhole.geometry import Box
+
 BEST_PSNR = 100.0  # dB, for identical images, so that means stay finite
 RADIUS, SIGMA = 5, 1.5  # of SSIM's window
 METHODS = {
@@ -13,9 +15,10 @@ METHODS = {
 
 
 def pixel_scores(result: np.ndarray, truth: np.ndarray, hole: np.ndarray) -> dict[str, float]:
-    """L1 is in per cent of the range. The whole picture's SSIM counts only windows that lie inside it."""
+    """For a result that differs only in the hole. The whole picture's SSIM counts only windows that lie inside it."""
     error = cv2.absdiff(result, truth)
-    similarity = ssim_map(result, truth)
+    similarity, near = np.ones(hole.shape), Box.around(hole).grown(2 * RADIUS, hole.shape).slices
+    similarity[near] = ssim_map(result[near], truth[near])
     scores = {}
     for suffix, errors, windows in (
         ("", error, similarity[RADIUS:-RADIUS, RADIUS:-RADIUS]),

@@ -49,6 +49,8 @@ def evaluate(
     rows: list[dict[str, Any]] = []
     features: dict[str | None, list[np.ndarray]] = defaultdict(list)  # by method; None for the originals
     gallery = Gallery(show)
+    for stale in folder.glob(f"fills/*/{'[0-9]' * 6}.png"):  # of the report that this one replaces
+        stale.unlink()
     for number, case in enumerate(tqdm(cases, unit="picture", disable=None)):
         if number == 0:  # so that no time includes loading or compiling
             for label, filler in fillers.items():

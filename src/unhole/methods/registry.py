@@ -27,11 +27,17 @@ UNHOLE_NET = Traits(
 AUTO = dataclasses.replace(
     UNHOLE_NET, name="auto", family="default", summary="The shipped network, with full-resolution detail", refine=True
 )
+EDGE_FSM = dataclasses.replace(
+    Traits.of_network("edge-fsm", multiple=64, max_side=256, edges=True),
+    paper="Edge+FSM 2022",
+    summary="A small network that repairs edges, then paints from them; softer than auto",
+)
 
 # With what runs each: an ONNX file, or a function as "module:name".
 _ENTRIES: list[tuple[Traits, Path | str]] = [
     (AUTO, WEIGHTS / "unhole-net.onnx"),
     (UNHOLE_NET, WEIGHTS / "unhole-net.onnx"),
+    (EDGE_FSM, WEIGHTS / "edge-fsm.onnx"),
     (
         Traits("harmonic", "smooth", "Laplace's equation", "The smoothest fill; for data and flat areas"),
         "unhole.methods.smooth.harmonic:fill",

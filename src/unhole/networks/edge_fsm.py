@@ -28,10 +28,12 @@ from unhole.networks.layers.basic import (
     push_pull,
     shrunk,
 )
-from unhole.networks.layers.discriminators import PatchDiscriminator
+from unhole.networks.layers.discriminators import PatchDiscriminator, half_crops, hole_centres
 from unhole.networks.layers.edges import EdgeGenerator, grey, steered
 from unhole.networks.losses.adversarial import feature_distance, logistic_critic, logistic_generator
+from unhole.networks.losses.perceptual import Lpips
 from unhole.networks.losses.pixel import line_entropy
+from unhole.networks.pretrained import Vgg
 from unhole.networks.recipe import Batch, Moment, Network, Recipe, Scalable, Stage, Update
 
 WIDTHS = (64, 128, 256, 512, 512, 512, 512, 512)
@@ -45,9 +47,10 @@ class Options(Scalable):
     edge_width: float = 1.0  # of the edge network, times `width`
     levels: int = 0  # of the U-Net; 0 for as many as the size allows, up to 8
     adversarial: float = 0.002  # the weight of the image's adversarial loss
-    # These two are not in the paper. Each makes a short run learn much more.
+    # These three are not in the paper. Each makes a short run learn much more.
     smooth: bool = False  # the U-Net corrects a smooth fill, and does not paint from white
     edge_entropy: float = 0.0  # the weight of a cross-entropy between the repaired and the true edges
+    perceptual: float = 0.0  # the weight of LPIPS's first three stages, on a crop at the hole
 
     def fitted(self, size: int) -> "Options":
         most = min((size & -size).bit_length() - 1, len(WIDTHS))
@@ -139,10 +142,12 @@ class EdgeFsmRecipe(Recipe):
 
     def __init__(self, net: EdgeFsm, options: Options, size: int) -> None:
         super().__init__(net, options, size)
-        self.adversarial, self.edge_entropy = options.adversarial, options.edge_entropy
+        self.weights = options
         self.image_critic = PatchDiscriminator(3, options.channels(*WIDTHS[:4]))
         if options.edges:
             self.edge_critic = PatchDiscriminator(2, options.edge_widths)
+        if options.perceptual:
+            self.vgg, self.lpips = Vgg(stages=3), Lpips(floor=1e-6)
 
     @staticmethod
     def annotate(image: np.ndarray, hole: np.ndarray) -> dict[str, np.ndarray]:
@@ -172,7 +177,7 @@ class EdgeFsmRecipe(Recipe):
             "generator",
             adversarial=(1, logistic_generator(on_fake[-1])),
             feature_matching=(10, feature_distance(on_fake, on_real)),
-            entropy=(self.edge_entropy, line_entropy(edges, batch["true_edges"], batch["hole"])),
+            entropy=(self.weights.edge_entropy, line_entropy(edges, batch["true_edges"], batch["hole"])),
         )
         yield Update.of("critic", critic=(1, logistic_critic(on_real[-1], self.edge_critic(fake.detach())[-1])))
 
@@ -197,10 +202,17 @@ class EdgeFsmRecipe(Recipe):
             "generator",
             reconstruction=(1, F.l1_loss(painted, image)),
             guidance=(0.01, guidance(decoded, encoded, shrunk(hole, 2**FSM_LEVEL))),
-            adversarial=(self.adversarial, logistic_generator(self.image_critic(painted)[-1])),
+            adversarial=(self.weights.adversarial, logistic_generator(self.image_critic(painted)[-1])),
+            perceptual=(self.weights.perceptual, self._perceptual(painted, image, hole)),
         )
         on_real, on_fake = self.image_critic(torch.cat([image, painted.detach()]))[-1].chunk(2)
         yield Update.of("critic", critic=(1, logistic_critic(on_real, on_fake)))
+
+    def _perceptual(self, painted: Tensor, image: Tensor, hole: Tensor) -> Tensor:
+        if not self.weights.perceptual:
+            return painted.new_zeros(())
+        centres = hole_centres(hole)
+        return self.lpips(*(self.vgg(half_crops(x, centres)) for x in (painted, image))).mean()
 
 
 def _optimisers(generator: nn.Module, critic: nn.Module) -> dict[str, Optimizer]:

@@ -1,5 +1,7 @@
 """Batches. Each depends on the seed, the step and the process alone, so a run can resume with no loader state."""
 
+import contextlib
+import heapq
 import itertools
 import zlib
 from collections.abc import Iterator
@@ -23,9 +25,21 @@ CACHE = 4 << 30  # bytes of decoded pictures kept, over all of a process's worke
 
 def split(sources: list[Source]) -> tuple[list[Source], list[Source]]:
     """Pictures to learn from, and a twentieth, up to `SAMPLES`, held out by the hash of their names."""
-    ranked = sorted(sources, key=lambda source: zlib.crc32(source.name.encode(errors="replace")))
-    held = ranked[: min(SAMPLES, len(sources) // 20)]
+    held = heapq.nsmallest(min(SAMPLES, len(sources) // 20), sources, _rank)
     return sorted(set(sources) - set(held), key=lambda source: (source.name, source.offset, source.path)), held
+
+
+def landmarks(sources: list[Source]) -> list[int]:
+    """Checksums of a few pictures, most of which stay the same when pictures are added or taken away."""
+    sums = []
+    for source in heapq.nsmallest(16, sources, _rank):
+        with contextlib.suppress(OSError):
+            sums.append(zlib.crc32(source.read()))
+    return sums
+
+
+def _rank(source: Source) -> int:
+    return zlib.crc32(source.stem.encode(errors="replace"))
 
 
 class Examples(Dataset):

@@ -19,6 +19,7 @@ from unhole.training.checkpoint import Tensors
 from unhole.training.progress import Budget, Progress
 
 SHOWN, COLUMNS = 12, 2  # samples on a sheet
+RARER = 1.1  # a sheet is drawn once the steps have grown by this factor
 
 
 class Monitor:
@@ -33,7 +34,9 @@ class Monitor:
             total=budget.total, initial=min(budget.spent(at), budget.total), bar_format=layout, disable=None
         )
         self.terms: dict[str, list[torch.Tensor]] = defaultdict(list)
-        self.logged = at.step, at.seconds
+        self.logged, self.drawn = (at.step, at.seconds), 0
+        if at.step:
+            self.bar.write(f"{run} holds {at.step} steps, {at.seconds / 60:.1f} minutes; going on from there.")
 
     def note(self, at: Progress, stage: str, terms: Tensors) -> None:
         for name, value in terms.items():
@@ -53,8 +56,8 @@ class Monitor:
         self.logged = at.step, at.seconds
         return means
 
-    def show(self, at: Progress, net: Network, means: dict[str, float]) -> None:
-        """Score the samples, and draw some: the input, the edge map if there is one, the fill and the original."""
+    def show(self, at: Progress, net: Network, means: dict[str, float], *, last: bool) -> None:
+        """Score the samples. Sheets grow rarer, so that a week's run does not fill the disk with them."""
         device, rows, scores = next(net.parameters()).device, [], []
         for truth, hole in self.samples:
             feed = neural.inputs(Request.of(truth, hole), net.inputs)
@@ -65,19 +68,22 @@ class Monitor:
             scores.append(pixel_scores(filled, truth, hole))
             edges = [] if result.edges is None else [np.dstack([result.edges] * 3) * np.uint8(255)]
             rows.append(np.hstack([np.where(hole[..., None], np.uint8(255), truth), *edges, filled, truth]))
-        sheet = np.vstack(
-            [np.hstack(rows[first : first + COLUMNS]) for first in range(0, min(SHOWN, len(rows)), COLUMNS)]
-        )
-        Image.fromarray(sheet).save(file := io.BytesIO(), "JPEG", quality=95, subsampling=0)
-        (self.run / "samples").mkdir(exist_ok=True)
-        publish([file.getvalue()], self.run / "samples" / f"{at.step:08}.jpg", overwrite=True)
+        if last or at.step >= RARER * self.drawn:
+            self._draw(at.step, rows[:SHOWN])
         found = {f"{self.group}/{name}": float(np.mean([row[name] for row in scores])) for name in ("psnr", "ssim")}
         for name, value in found.items():
             self.board.add_scalar(name, value, at.step)
-        self.board.add_image("samples", sheet, at.step, dataformats="HWC")
         self.board.flush()
         figures = ", ".join(f"{name} {value:.4g}" for name, value in (found | means).items())
         self.bar.write(f"step {at.step}, {at.seconds / 60:.1f} minutes: {figures}")
+
+    def _draw(self, step: int, rows: list[np.ndarray]) -> None:
+        sheet = np.vstack([np.hstack(rows[first : first + COLUMNS]) for first in range(0, len(rows), COLUMNS)])
+        Image.fromarray(sheet).save(file := io.BytesIO(), "JPEG", quality=95, subsampling=0)
+        (self.run / "samples").mkdir(exist_ok=True)
+        publish([file.getvalue()], self.run / "samples" / f"{step:08}.jpg", overwrite=True)
+        self.board.add_image("samples", sheet, step, dataformats="HWC")
+        self.drawn = step
 
     def close(self) -> None:
         self.bar.close()

@@ -69,11 +69,14 @@ def train(
         design = origin.fit(design)
     elif origin.name != SCRATCH:  # what the run started from may be gone by now
         design = dataclasses.replace(design, options=saved.settings.design.options | design.options)
-    settings = Settings(design.settled(), origin.name, list(stages), batch, str(masks), whole, rate, seed)
+    design, found = design.settled(), find_pictures(data, but=run)
+    settings = Settings(
+        design, origin.name, list(stages), batch, str(masks), whole, rate, seed, loader.landmarks(found)
+    )
     if saved:
         _check_same(saved.settings, settings, run)
 
-    sources, held = loader.split(find_pictures(data, but=run))
+    sources, held = loader.split(found)
     on_gpu = torch.accelerator.is_available()
     accelerator = Accelerator(mixed_precision="no", cpu=not on_gpu)  # it would fix one precision for the whole process
     half = precision == "bf16"
@@ -96,7 +99,7 @@ def train(
     if saved:
         trainer.resume(saved.parts)
     if compiled:
-        recipe.accelerate()
+        trainer.compile()
     budget = Budget([stage.share for stage in trainer.stages], None if minutes else steps or recipe.steps, minutes)
     taken = trainer.run(
         budget,
@@ -117,12 +120,14 @@ def train(
 
 def _check_same(saved: Settings, wanted: Settings, run: Path) -> None:
     then, now = dataclasses.replace(saved, design=saved.design.settled()).flat(), wanted.flat()
-    for name, value in then.items():
-        if now.get(name) != value:
-            raise UnholeError(
-                f"{run} holds a run with {name} {value}, not {now.get(name)}. To resume it, repeat its command. "
-                f"To go on from its weights with other settings, give --from {run} and another --out."
-            )
+    changes = [f"{name} {value}, not {now.get(name)}" for name, value in then.items() if now.get(name) != value]
+    if saved.landmarks and not set(saved.landmarks) & set(wanted.landmarks):
+        changes.append("other pictures")
+    if changes:
+        raise UnholeError(
+            f"{run} holds a run with {changes[0]}. To resume it, repeat its command. "
+            f"To go on from its weights with other settings, give --from {run} and another --out."
+        )
 
 
 @contextlib.contextmanager
@@ -145,11 +150,11 @@ def _follow(trainer: Trainer, steps: Iterator[Tensors], monitor: Monitor, sample
     at, means = trainer.progress, dict[str, float]()
     log = functools.partial(monitor.log, at)
 
-    def save() -> tuple[int, float]:
+    def save(last: bool = False) -> tuple[int, float]:
         if not all(weights.isfinite().all() for weights in trainer.live):
             raise UnholeError(f"Training diverged by step {at.step}; the last checkpoint is kept. Try a lower --rate.")
         trainer.checkpoint(samples).save(monitor.run)
-        monitor.show(at, trainer.average, means)
+        monitor.show(at, trainer.average, means, last=last)
         return at.step, at.seconds
 
     saved = at.step, at.seconds
@@ -161,4 +166,4 @@ def _follow(trainer: Trainer, steps: Iterator[Tensors], monitor: Monitor, sample
             saved = save()
     if at.step > saved[0]:
         means = log(trainer.batch * trainer.accelerator.num_processes) or means
-        save()
+        save(last=True)

@@ -60,8 +60,9 @@ class Settings:
     whole: bool  # each picture's largest square, and not crops at every scale
     rate: float  # times the recipe's learning rates
     seed: int
+    landmarks: list[int] = field(default_factory=list)  # by which to know its pictures again, wherever they are
 
     def flat(self) -> dict[str, Any]:
         fields = dataclasses.asdict(self)
-        design = fields.pop("design")
+        design, _ = fields.pop("design"), fields.pop("landmarks")
         return {"network": design["network"], "size": design["size"], **design["options"], **fields}

@@ -28,7 +28,7 @@ class Trainer:
     ) -> None:
         """With `half`, the forward passes run in bfloat16, which needs no loss scaling."""
         self.autocast = functools.partial(torch.autocast, accelerator.device.type, torch.bfloat16)
-        self.half = half
+        self.half, self.compiled = half, False
         self.settings, self.progress, self.accelerator = settings, progress, accelerator
         self.recipe = recipe.to(accelerator.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
         self.average = copy.deepcopy(recipe.net).requires_grad_(False).eval()
@@ -40,6 +40,10 @@ class Trainer:
         learned = dict(recipe.named_parameters())
         self.statistics = _floats({name: v for name, v in recipe.state_dict().items() if name not in learned})
         self.optimisers: dict[str, Optimizer] = {}
+
+    def compile(self) -> None:
+        self.recipe.accelerate()
+        self.compiled = True
 
     def resume(self, parts: dict[str, Tensors]) -> None:
         self.recipe.load_state_dict(parts["recipe"])
@@ -69,12 +73,14 @@ class Trainer:
         while True:
             if not self.optimisers:
                 self._begin_stage()
-            source = batches(at.step, self.batch)
+            source, first = batches(at.step, self.batch), at.step
             while (fraction := budget.fraction(at)) < 1:
                 began = time.perf_counter()
                 moment = Moment(at.step - at.stage_step, fraction, self.batch * self.accelerator.num_processes)
                 terms = self._step(on_device(next(source), self.accelerator.device), moment)
                 seconds = torch.tensor(time.perf_counter() - began)
+                if self.compiled and at.step == first:  # compiling may take minutes, and must not use up the schedule
+                    seconds = seconds.clamp_max(1)
                 if budget.minutes:  # so that every process ends a stage at the same step
                     seconds = self._mean(seconds)
                 at.step, at.seconds, at.paints = (

@@ -71,7 +71,8 @@ class EdgeGenerator(nn.Module):
         return self.layers(x.contiguous(memory_format=torch.channels_last)).float().sigmoid()
 
     def repaired(self, image: Tensor, hole: Tensor, contours: Tensor) -> Tensor:
-        return composite(self(image, hole, contours), contours, hole)
+        """The found edges, with predicted ones in the hole and on its rim, where Canny finds none."""
+        return composite(self(image, hole, contours), contours, F.max_pool2d(hole, 3, 1, 1))
 
 
 def _normed(layer: nn.Conv2d | nn.ConvTranspose2d) -> list[nn.Module]:

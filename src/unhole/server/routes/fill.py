@@ -27,6 +27,7 @@ class FillForm(BaseModel):
     grow: int = Field(0, ge=0, description="Widen the hole by this many pixels.")
     invert_mask: bool = Field(False, description="Black marks what to remove.")
     sketch: UploadFile | None = Field(None, description="A mask of lines for edges inside the hole to follow.")
+    edges: UploadFile | None = Field(None, description="An edited edge map, for edge-fsm to paint from.")
     avoid: UploadFile | None = Field(None, description="A mask of what must stay but never be copied from.")
     seed: int = Field(0, ge=0, lt=2**64, description="Another seed gives another fill.")
     format: FormatName | None = Field(None, description="Of the result. By default, the image's own.")
@@ -64,7 +65,8 @@ def routes(settings: Settings, work: Work) -> APIRouter:
         hole = marked(form.mask, "mask", picture, form.invert_mask)
         sketch = None if form.sketch is None else marked(form.sketch, "sketch", picture)
         avoid = None if form.avoid is None else marked(form.avoid, "avoid mask", picture)
-        marks = api.read_marks(picture, hole, sketch, avoid, form.grow, False, settings.max_pixels)
+        edges = None if form.edges is None else marked(form.edges, "edge map", picture)
+        marks = api.read_marks(picture, hole, sketch, avoid, form.grow, False, settings.max_pixels, edges)
         pixels = api.fill_picture(picture, marks, method, form.seed)
         return downloads.download(picture, pixels, marks.hole, target, downloads.plain_name(form.image.filename))
 
