@@ -4,6 +4,7 @@ import cv2
 import numpy as np
 import pytest
 from scenes import box, disc, error, lettering, page
+from skimage import data
 
 import unhole
 from unhole.geometry import dilate
@@ -153,3 +154,9 @@ def test_marks_beside_a_larger_object_are_not_lettering(solid, is_page):
     ink[:, 200:] = False
     ink[:, 250 : 250 + int(solid * ink.sum() / 200)] = True
     assert (_letters(ink, np.zeros_like(ink)) is not None) == is_page
+
+
+def test_a_straight_edge_gets_no_step_in_a_tight_window():
+    image, hole = data.coffee()[164:292, 214:342] // 8 + 40, box((128, 128), (36, 92), (40, 88))
+    image[64:] += 150
+    assert np.array_equal(unhole.inpaint(image, hole)[..., 0] > 128, image[..., 0] > 128)

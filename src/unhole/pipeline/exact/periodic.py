@@ -51,7 +51,10 @@ def fill_periodic(site: Site) -> bool:
 def _score(
     image: np.ndarray, unknown: np.ndarray, rows: np.ndarray, cols: np.ndarray, limit: float, costs: np.ndarray
 ) -> None:
-    """At each shift, the ring's mean difference plus a penalty for a change of tone; infinite once past hope."""
+    """At each shift, the ring's mean difference plus a penalty for a change of tone; infinite once past hope.
+
+    A shift must test over half of the ring, or it might miss both ends of an edge that crosses the hole.
+    """
     height, width, channels = image.shape
     reach = len(costs) // 2
     for down in range(len(costs)):
@@ -68,7 +71,7 @@ def _score(
                 if total > limit * (1.5 * count + 16 * channels) or i * channels > 8 * count + 16 * channels:
                     count = 0
                     break
-            costs[down, across] = (total + 2 * abs(bias)) / count if 4 * count > len(rows) * channels else np.inf
+            costs[down, across] = (total + 2 * abs(bias)) / count if 2 * count > len(rows) * channels else np.inf
 
 
 @kernel
