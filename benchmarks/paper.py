@@ -45,7 +45,7 @@ def train(args, size):
 
 def print_tables(summary):
     bands = list(dict.fromkeys(entry["band"] for entry in summary))
-    for name in ("l1", "psnr", "ssim", "lpips", "fid"):
+    for name in ("l1", "psnr", "ssim", "lpips"):
         print(f"\n| {METRICS[name].title} | {' | '.join(bands)} |\n|{'---|' * (len(bands) + 1)}")
         for method in dict.fromkeys(entry["method"] for entry in summary):
             values = [entry["scores"][name]["value"] for entry in summary if entry["method"] == method]

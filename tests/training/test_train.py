@@ -138,6 +138,16 @@ torch.save(seen, {str(tmp_path)!r} + "/" + os.environ["RANK"])
     assert (tmp_path / "run" / "model.onnx").exists()
 
 
+def test_edge_fsms_options_for_short_runs_reach_its_losses(photos, tmp_path, capsys):
+    options = TINY["options"] | {"smooth": True, "edge_entropy": 1, "perceptual": 1, "drawn": 0.5}
+    model = train("edge-fsm", photos, tmp_path, steps=3, **TINY | {"options": options})
+    log = capsys.readouterr().out
+    assert "edges/entropy" in log
+    assert "image/perceptual" in log
+    flat, hole = np.full((64, 64, 3), 200, np.uint8), disc((64, 64), 15)
+    assert error(neural.load(model).fill(Request.of(flat, hole)).over(flat, hole), flat).max() < 10
+
+
 def test_mixed_precision_trains_and_keeps_full_weights(photos, tmp_path):
     for precision in ("bf16", "fp32"):
         train("edge-fsm", photos, tmp_path / precision, steps=3, precision=precision, **TINY)

@@ -47,10 +47,11 @@ class Options(Scalable):
     edge_width: float = 1.0  # of the edge network, times `width`
     levels: int = 0  # of the U-Net; 0 for as many as the size allows, up to 8
     adversarial: float = 0.002  # the weight of the image's adversarial loss
-    # These three are not in the paper. Each makes a short run learn much more.
+    # The rest are not in the paper. They make a short run learn much more.
     smooth: bool = False  # the U-Net corrects a smooth fill, and does not paint from white
     edge_entropy: float = 0.0  # the weight of a cross-entropy between the repaired and the true edges
     perceptual: float = 0.0  # the weight of LPIPS's first three stages, on a crop at the hole
+    drawn: float = 0.0  # share of the last stage's maps that are edited to the truth, so that edits keep their effect
 
     def fitted(self, size: int) -> "Options":
         most = min((size & -size).bit_length() - 1, len(WIDTHS))
@@ -190,6 +191,9 @@ class EdgeFsmRecipe(Recipe):
     def _on_repaired_edges(self, batch: Batch, moment: Moment) -> Iterator[Update]:
         with torch.no_grad():
             edges = self.net.edges.eval().repaired(batch["image"], batch["hole"], batch["contours"])
+            if self.weights.drawn:
+                edited = torch.rand_like(edges[:, :, :1, :1]) < self.weights.drawn
+                edges = steered(edges, (2 * batch["true_edges"] - 1) * batch["hole"] * edited)
         return self._paint(batch, [edges], [batch["true_edges"]])
 
     def _paint(self, batch: Batch, edges: list[Tensor], true_edges: list[Tensor]) -> Iterator[Update]:
