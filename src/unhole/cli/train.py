@@ -10,7 +10,7 @@ from unhole.cli.extra import needing
 
 
 def train(
-    network: Annotated[str, Argument(metavar="NETWORK", help="A network that 'unhole methods' lists as trainable.")],
+    network: Annotated[str, Argument(metavar="NETWORK", help="Such as unhole-net, edge-fsm or pconv.")],
     data: Annotated[list[Path], Option(help="A folder tree, a list file or a .tar file of pictures; may be repeated.")],
     out: Annotated[Path, Option("--out", "-o", help="The run's folder. The same command again resumes it.")],
     steps: Annotated[int | None, Option(help="The budget, over all stages.  [default: the recipe's]")] = None,
