@@ -44,7 +44,7 @@ class Picture:
     ) -> "Picture":
         """The picture that stored samples show. Without `channels` (colour, alpha), their number decides."""
         metadata = metadata or Metadata()
-        pixels = samples = np.atleast_3d(samples)
+        pixels = samples = samples.reshape(np.atleast_3d(samples).shape)  # encoders refuse a stride of zero
         for coding in codings:
             pixels = coding.expand(pixels)
         usual: dict[int, tuple[Colour, int | None]]

@@ -70,8 +70,7 @@ def _compress(samples: np.ndarray, bits: int) -> bytes:
     """Rows filtered by libpng and deflated by libdeflate, which is several times as fast as libpng's own zlib."""
 
     def deflated(rows: np.ndarray, choice: int, level: int) -> bytes:
-        rows = rows.ravel().reshape(rows.shape)  # the codec refuses odd strides, even along an axis of one
-        stored = _split(bytes(imagecodecs.png_encode(rows, 0, filter=choice)))
+        stored = _split(bytes(imagecodecs.png_encode(np.ascontiguousarray(rows), 0, filter=choice)))
         stream = b"".join(body for name, body in stored if name == b"IDAT")
         return bytes(imagecodecs.deflate_encode(imagecodecs.deflate_decode(stream, out=rows.nbytes + len(rows)), level))
 
