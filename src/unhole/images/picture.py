@@ -44,7 +44,8 @@ class Picture:
     ) -> "Picture":
         """The picture that stored samples show. Without `channels` (colour, alpha), their number decides."""
         metadata = metadata or Metadata()
-        pixels = samples = samples.reshape(np.atleast_3d(samples).shape)  # encoders refuse a stride of zero
+        shape: tuple[int, ...] = np.atleast_3d(samples).shape
+        pixels = samples = samples.reshape(shape)  # atleast_3d gives a stride of zero, which encoders refuse
         for coding in codings:
             pixels = coding.expand(pixels)
         usual: dict[int, tuple[Colour, int | None]]
