@@ -9,10 +9,10 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
+from unhole.api import PathLike
 from unhole.errors import UnholeError, UnholeWarning
 from unhole.images.formats import FORMATS, JPEG
 
-PathLike = str | os.PathLike[str]
 SUFFIXES = tuple(suffix for kind in FORMATS for suffix in kind.suffixes)
 LISTS = (".txt", ".flist", ".lst", ".list")
 ARCHIVES = (".tgz", ".gz", ".bz2", ".xz", ".zst", ".zip", ".7z")

@@ -13,8 +13,9 @@ from tqdm import tqdm
 
 import unhole
 from unhole import threads
+from unhole.api import PathLike
 from unhole.data.masks import Masks, band_of
-from unhole.data.sources import PathLike, find_pictures
+from unhole.data.sources import find_pictures
 from unhole.errors import UnholeError
 from unhole.evaluation import learned, metrics, report
 from unhole.evaluation.cases import Case, Cases

@@ -2,7 +2,6 @@
 
 import contextlib
 import dataclasses
-import functools
 import math
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -13,8 +12,9 @@ import torch
 from accelerate import Accelerator
 
 from unhole import threads
+from unhole.api import PathLike
 from unhole.atomic import LEFTOVERS
-from unhole.data.sources import PathLike, find_pictures
+from unhole.data.sources import find_pictures
 from unhole.errors import UnholeError
 from unhole.training import checkpoint, loader
 from unhole.training.checkpoint import Checkpoint, Tensors
@@ -148,7 +148,6 @@ def _claimed(run: Path) -> Iterator[None]:
 def _follow(trainer: Trainer, steps: Iterator[Tensors], monitor: Monitor, samples: Tensors, minutes: float) -> None:
     """Take the steps, logging them, and saving every so many minutes and at the end."""
     at, means = trainer.progress, dict[str, float]()
-    log = functools.partial(monitor.log, at)
 
     def save(last: bool = False) -> tuple[int, float]:
         if not all(weights.isfinite().all() for weights in trainer.live):
@@ -161,9 +160,9 @@ def _follow(trainer: Trainer, steps: Iterator[Tensors], monitor: Monitor, sample
     for terms in steps:
         monitor.note(at, trainer.stage.name, terms)
         if at.step % LOG_EVERY == 0:
-            means = log(trainer.batch * trainer.accelerator.num_processes)
+            means = monitor.log(at, trainer.whole_batch)
         if at.seconds - saved[1] >= 60 * minutes:
             saved = save()
     if at.step > saved[0]:
-        means = log(trainer.batch * trainer.accelerator.num_processes) or means
+        means = monitor.log(at, trainer.whole_batch) or means
         save(last=True)

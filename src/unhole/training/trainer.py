@@ -32,10 +32,11 @@ class Trainer:
         self.settings, self.progress, self.accelerator = settings, progress, accelerator
         self.recipe = recipe.to(accelerator.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
         self.average = copy.deepcopy(recipe.net).requires_grad_(False).eval()
-        names = [stage.name for stage in recipe.stages()]
+        stages = recipe.stages()
+        names = [stage.name for stage in stages]
         if unknown := [name for name in settings.stages if name not in names]:
             raise UnholeError(f"There is no stage {unknown[0]!r}; the stages are: {', '.join(names)}.")
-        self.stages = [stage for stage in recipe.stages() if stage.name in (settings.stages or names)]
+        self.stages = [stage for stage in stages if stage.name in (settings.stages or names)]
         self.live, self.averaged = (_floats(module.state_dict()) for module in (recipe.net, self.average))
         learned = dict(recipe.named_parameters())
         self.statistics = _floats({name: v for name, v in recipe.state_dict().items() if name not in learned})
@@ -67,6 +68,11 @@ class Trainer:
         on_cpu = self.accelerator.device.type == "cpu"
         return self.settings.batch or (min(share, self.recipe.cpu_batch) if on_cpu else share)
 
+    @property
+    def whole_batch(self) -> int:
+        """Pictures a step, over all processes."""
+        return self.batch * self.accelerator.num_processes
+
     def run(self, budget: Budget, batches: Callable[[int, int], Iterator[Batch]]) -> Iterator[Tensors]:
         """Take steps until the budget is spent, giving each one's loss terms. `batches` takes a step and a size."""
         at = self.progress
@@ -76,7 +82,7 @@ class Trainer:
             source, first = batches(at.step, self.batch), at.step
             while (fraction := budget.fraction(at)) < 1:
                 began = time.perf_counter()
-                moment = Moment(at.step - at.stage_step, fraction, self.batch * self.accelerator.num_processes)
+                moment = Moment(at.step - at.stage_step, fraction, self.whole_batch)
                 terms = self._step(on_device(next(source), self.accelerator.device), moment)
                 seconds = torch.tensor(time.perf_counter() - began)
                 if self.compiled and at.step == first:  # compiling may take minutes, and must not use up the schedule
