@@ -3,7 +3,7 @@
 import pytest
 import torch
 
-from unhole.methods.registry import RECIPES
+from unhole.methods.trainable import RECIPES
 from unhole.training.settings import Design
 
 SIZE = 64

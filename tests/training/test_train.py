@@ -19,7 +19,7 @@ from unhole import UnholeError, UnholeWarning
 from unhole.data.sources import find_pictures
 from unhole.methods import neural
 from unhole.methods.base import Request
-from unhole.methods.registry import RECIPES
+from unhole.methods.trainable import RECIPES
 from unhole.training import loader
 from unhole.training.checkpoint import FORMAT_KEY, NAME, Checkpoint
 from unhole.training.export import export_run, load_weights

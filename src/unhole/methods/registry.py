@@ -10,6 +10,8 @@ from typing import Any
 
 from unhole.errors import UnholeError
 from unhole.methods.base import Method, Traits
+from unhole.methods.classical import CLASSICAL
+from unhole.methods.trainable import RECIPES
 
 WEIGHTS = Path(__file__).parent.parent / "weights"
 
@@ -38,25 +40,9 @@ _ENTRIES: list[tuple[Traits, Path | str]] = [
     (AUTO, WEIGHTS / "unhole-net.onnx"),
     (UNHOLE_NET, WEIGHTS / "unhole-net.onnx"),
     (EDGE_FSM, WEIGHTS / "edge-fsm.onnx"),
-    (
-        Traits("harmonic", "smooth", "Laplace's equation", "The smoothest fill; for data and flat areas"),
-        "unhole.methods.smooth.harmonic:fill",
-    ),
-    (
-        Traits("telea", "smooth", "Telea 2004", "Marches in from the rim; for thin scratches", context=16),
-        "unhole.methods.smooth.telea:fill",
-    ),
+    *CLASSICAL,
 ]
 METHODS = {traits.name: (traits, source) for traits, source in _ENTRIES}
-
-# What can be trained, with the recipe of each.
-RECIPES = {
-    "unhole-net": "unhole.networks.unhole_net_recipe:UnholeNetRecipe",
-    "edge-fsm": "unhole.networks.edge_fsm:EdgeFsmRecipe",
-    "global-local": "unhole.networks.global_local:GlobalLocalRecipe",
-    "pconv": "unhole.networks.pconv:PConvRecipe",
-    "pen-net": "unhole.networks.pen_net:PenNetRecipe",
-}
 
 
 def find(name: str | os.PathLike[str], /, **options: Any) -> Method:

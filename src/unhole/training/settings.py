@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from unhole.errors import UnholeError
-from unhole.methods.registry import RECIPES
+from unhole.methods.trainable import RECIPES
 from unhole.networks.recipe import Recipe
 
 
