@@ -3,6 +3,8 @@
 import cv2
 import numpy as np
 
+LUMA = np.array([0.299, 0.587, 0.114], np.float32)  # of red, green and blue, as in JPEG
+
 
 def resize(image: np.ndarray, shape: tuple[int, ...], interpolation: int = cv2.INTER_AREA) -> np.ndarray:
     """`cv2.resize`, in rows and columns, for any number of channels, and keeping their axis."""

@@ -7,9 +7,13 @@ The file's inputs are float32 and (1, channels, height, width). It takes those t
 - `sketch`: in the hole, 1 on guide lines, and -1 where the user wants no edge
 - `noise`: standard normal
 - `contours`: 1 on the Canny edges outside the hole
+- `grey`: the image's brightness, from -1 to 1
 
 Its output `painted` is the image. Others are optional: `edges`, from 0 to 1, and `attention`, `targets` and `sources`,
 as in `Attention`, over cells of 8 × 8 pixels. Its metadata holds its `Traits` as JSON.
+
+A network for another task names that in its metadata. One for `scratches` or `strokes` gives `marked`, as logits;
+one for `colour` gives `chroma`, Cb and Cr, at any size.
 """
 
 import functools
@@ -24,8 +28,10 @@ from unhole import threads
 from unhole.errors import UnholeError
 from unhole.methods.base import Attention, Request, Result, Traits
 from unhole.methods.canny import canny
+from unhole.pixels import LUMA
 
-TRAITS_KEY, FORMAT_KEY, FORMAT = "unhole.traits", "unhole.format", "1"
+TRAITS_KEY, TASK_KEY, FORMAT_KEY, FORMAT = "unhole.traits", "unhole.task", "unhole.format", "1"
+TASKS = {"fill": "fills holes", "scratches": "finds scratches", "strokes": "finds lettering", "colour": "colourises"}
 GPU_PROVIDERS = ("CUDAExecutionProvider", "MIGraphXExecutionProvider", "ROCMExecutionProvider", "DmlExecutionProvider")
 
 
@@ -45,11 +51,14 @@ class Network:
             raise UnholeError(f"{path} was not exported by unhole, so what its inputs mean is unknown.")
         if metadata[FORMAT_KEY] != FORMAT:
             raise UnholeError(f"{path} has format {metadata[FORMAT_KEY]}, which needs a newer unhole.")
-        self.traits = Traits(**json.loads(metadata[TRAITS_KEY]))
+        self.traits, self.task = Traits(**json.loads(metadata[TRAITS_KEY])), metadata.get(TASK_KEY, "fill")
 
     def fill(self, request: Request) -> Result:
+        return result(self.run(request))
+
+    def run(self, request: Request) -> dict[str, np.ndarray]:
         values = self.session.run(None, inputs(request, [node.name for node in self.session.get_inputs()]))
-        return result({node.name: value for node, value in zip(self.session.get_outputs(), values, strict=True)})
+        return {node.name: value for node, value in zip(self.session.get_outputs(), values, strict=True)}
 
 
 def inputs(request: Request, names: Sequence[str]) -> dict[str, np.ndarray]:
@@ -64,6 +73,7 @@ def inputs(request: Request, names: Sequence[str]) -> dict[str, np.ndarray]:
         "sketch": sketch,
         "noise": lambda: np.random.default_rng(request.seed).standard_normal(shape, np.float32),
         "contours": lambda: canny(request.image, request.hole),
+        "grey": lambda: 2 * request.image @ LUMA - 1,
     }
     return {name: makers[name]().astype(np.float32, copy=False).reshape(1, -1, *shape) for name in names}
 
@@ -82,13 +92,16 @@ def providers() -> list[str]:
     return [*(name for name in GPU_PROVIDERS if name in installed), "CPUExecutionProvider"]
 
 
-def load(path: Path) -> Network:
+def load(path: Path, task: str | None = None) -> Network:
     """The network in a file, kept in memory until the file changes."""
     if not path.is_file():
         raise UnholeError(f"Cannot load the network {path}: there is no such file.")
-    return _load(path.resolve(), path.stat().st_mtime_ns)
+    network = _load(path.resolve(), path.stat().st_mtime_ns)
+    if task and network.task != task:
+        raise UnholeError(f"{path} holds a network that {TASKS[network.task]}, not one that {TASKS[task]}.")
+    return network
 
 
-@functools.lru_cache(maxsize=4)
+@functools.lru_cache(maxsize=6)
 def _load(path: Path, modified: int) -> Network:
     return Network(path)

@@ -44,6 +44,13 @@ _ENTRIES: list[tuple[Traits, Path | str]] = [
 ]
 METHODS = {traits.name: (traits, source) for traits, source in _ENTRIES}
 
+# All that `unhole train` takes: the networks that fill, and three that do other jobs.
+TRAINABLE = RECIPES | {
+    "scratch-net": "unhole.networks.mark_net:ScratchNetRecipe",
+    "stroke-net": "unhole.networks.mark_net:StrokeNetRecipe",
+    "colour-net": "unhole.networks.colour_net:ColourNetRecipe",
+}
+
 
 def find(name: str | os.PathLike[str], /, **options: Any) -> Method:
     """The method with this name, or the exported network at this path, with its options bound."""
@@ -59,7 +66,7 @@ def find(name: str | os.PathLike[str], /, **options: Any) -> Method:
     if isinstance(source, Path):
         from unhole.methods import neural
 
-        network = neural.load(source)
+        network = neural.load(source, "fill")
         traits, fill = traits or network.traits, network.fill
     else:
         fill = pkgutil.resolve_name(source)

@@ -5,10 +5,11 @@ from collections.abc import Iterable
 from typing import Any
 
 import torch
-from torch import Tensor
+from torch import Tensor, nn
+from torch.optim import AdamW, Optimizer
 
 
-class Muon(torch.optim.Optimizer):
+class Muon(Optimizer):
     """Orthogonalised momentum, scaled to the size of AdamW's updates. Matrices of one shape are done together."""
 
     def __init__(self, groups: Iterable[dict[str, Any]]) -> None:
@@ -28,6 +29,15 @@ class Muon(torch.optim.Optimizer):
                 update = orthogonalised(gradient.lerp(state["momentum"].lerp_(gradient, 0.1), 0.9))
                 rate = group["lr"] * 0.2 * max(update.shape[1:]) ** 0.5
                 torch._foreach_add_(matrices, update.reshape(-1, *shape).unbind(), alpha=-rate)
+
+
+def optimisers_for(net: nn.Module, matrices: list[nn.Parameter], rate: float) -> dict[str, Optimizer]:
+    """Muon for these weights, and AdamW for all others that learn."""
+    others = [p for p in net.parameters() if p.requires_grad and all(p is not matrix for matrix in matrices)]
+    return {
+        "matrices": Muon([{"params": matrices, "lr": rate, "weight_decay": 0.05}]),
+        "others": AdamW(others, rate, weight_decay=0, fused=True),
+    }
 
 
 def orthogonalised(matrices: Tensor) -> Tensor:

@@ -16,8 +16,9 @@ Batch = dict[str, Tensor]  # `image` from -1 to 1, `hole` as 0 or 1, and what `R
 
 
 class Network(nn.Module):
-    """The part that fills pictures, and is exported."""
+    """The part that does the work, and is exported."""
 
+    task = "fill"  # one of `unhole.methods.neural.TASKS`
     multiple = 4  # of the sides that it takes
     integer = False  # whether its arithmetic bears 8 bits, and not only its weights
     unexported: tuple[str, ...] = ()  # parts that only training uses
@@ -81,6 +82,11 @@ def steady(moment: Moment, optimiser: str) -> float:
     return 1.0
 
 
+def rise_and_fall(moment: Moment, optimiser: str) -> float:
+    """A short warm-up, and a fall over the last 70%."""
+    return min(1.0, max((moment.step + 1) / 100, moment.progress / 0.1), 0.01 + (1 - moment.progress) / 0.7)
+
+
 @dataclass(frozen=True)
 class Stage:
     name: str
@@ -120,6 +126,11 @@ class Recipe(nn.Module):
         """Compile what a step spends its time in."""
         for part in self.children():
             part.compile(dynamic=False)
+
+    @staticmethod
+    def example(image: np.ndarray, hole: np.ndarray, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
+        """What to learn from, given an RGB uint8 picture and a mask of the run's kind."""
+        return image, hole
 
     @staticmethod
     def annotate(image: np.ndarray, hole: np.ndarray) -> dict[str, np.ndarray]:

@@ -26,6 +26,7 @@ from unhole.networks.recipe import Network
 from unhole.training.checkpoint import Checkpoint
 from unhole.training.quantize import quantize, restore, round_weights
 from unhole.training.settings import Design
+from unhole.training.trials import request_for
 
 PREFIX = "net."  # of a parameter's name in the file
 DESIGN_KEY = "unhole.design"
@@ -67,7 +68,7 @@ def export_run(
     images, holes = (
         np.pad(samples[key].numpy(), margins[: samples[key].ndim], "symmetric") for key in ("image", "hole")
     )
-    requests = [Request.of(image, hole) for image, hole in zip(images, holes, strict=True)]
+    requests = [request_for(net, image, hole) for image, hole in zip(images, holes, strict=True)]
     traits, int8 = net.traits(design.network, design.size), bits == 8 if bits else net.integer
     try:
         export(net, traits, path, requests, int8=int8, design=design)
@@ -118,7 +119,7 @@ def export(
         round_weights(model)
     records = {neural.TRAITS_KEY: traits} | ({DESIGN_KEY: design} if design else {})
     metadata = {key: json.dumps(dataclasses.asdict(record)) for key, record in records.items()}
-    helper.set_model_props(model, metadata | {neural.FORMAT_KEY: neural.FORMAT})
+    helper.set_model_props(model, metadata | {neural.TASK_KEY: net.task, neural.FORMAT_KEY: neural.FORMAT})
     publish([model.SerializeToString()], path, overwrite=True)
 
 

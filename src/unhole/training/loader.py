@@ -68,6 +68,7 @@ class Examples(Dataset):
         else:
             image = np.ascontiguousarray(random_square(self._picture(rng), self.size, rng, whole=self.settings.whole))
         hole = self.masks.make(int(rng.integers(len(self.masks))), (self.size, self.size), rng)
+        image, hole = self.recipe.example(image, hole, rng)
         return {"image": image, "hole": hole, **self.recipe.annotate(image, hole)}
 
     def _picture(self, rng: np.random.Generator) -> np.ndarray:

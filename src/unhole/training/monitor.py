@@ -1,4 +1,4 @@
-"""Show a run: a progress bar, TensorBoard, and sheets of samples filled by the averaged network."""
+"""Show a run: a progress bar, TensorBoard, and sheets of the averaged network's samples."""
 
 import io
 from collections import defaultdict
@@ -11,12 +11,10 @@ from torch.utils.tensorboard import SummaryWriter
 from tqdm import tqdm
 
 from unhole.atomic import publish
-from unhole.evaluation.metrics import pixel_scores
-from unhole.methods import neural
-from unhole.methods.base import Request
 from unhole.networks.recipe import Network
 from unhole.training.checkpoint import Tensors
 from unhole.training.progress import Budget, Progress
+from unhole.training.trials import trial
 
 SHOWN, COLUMNS = 12, 2  # samples on a sheet
 RARER = 1.1  # a sheet is drawn once the steps have grown by this factor
@@ -58,19 +56,15 @@ class Monitor:
 
     def show(self, at: Progress, net: Network, means: dict[str, float], *, last: bool) -> None:
         """Score the samples. Sheets grow rarer, so that a week's run does not fill the disk with them."""
-        device, rows, scores = next(net.parameters()).device, [], []
-        for truth, hole in self.samples:
-            feed = neural.inputs(Request.of(truth, hole), net.inputs)
-            with torch.no_grad():
-                outputs = net.infer(**{name: torch.from_numpy(value).to(device) for name, value in feed.items()})
-            result = neural.result({name: value.cpu().numpy() for name, value in outputs.items()})
-            filled = result.over(truth, hole)
-            scores.append(pixel_scores(filled, truth, hole))
-            edges = [] if result.edges is None else [np.dstack([result.edges] * 3) * np.uint8(255)]
-            rows.append(np.hstack([np.where(hole[..., None], np.uint8(255), truth), *edges, filled, truth]))
+        rows, scores = [], defaultdict(list)
+        for image, hole in self.samples:
+            panels, scored = trial(net, image, hole)
+            rows.append(np.hstack(panels))
+            for name, value in scored.items():
+                scores[name].append(value)
         if last or at.step >= RARER * self.drawn:
             self._draw(at.step, rows[:SHOWN])
-        found = {f"{self.group}/{name}": float(np.mean([row[name] for row in scores])) for name in ("psnr", "ssim")}
+        found = {f"{self.group}/{name}": float(np.mean(values)) for name, values in scores.items()}
         for name, value in found.items():
             self.board.add_scalar(name, value, at.step)
         self.board.flush()

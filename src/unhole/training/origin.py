@@ -5,13 +5,14 @@ import functools
 from pathlib import Path
 
 from unhole.errors import UnholeError
-from unhole.methods.registry import METHODS, RECIPES
+from unhole.methods.registry import TRAINABLE, WEIGHTS
 from unhole.networks.recipe import Recipe
 from unhole.training.checkpoint import Checkpoint
 from unhole.training.export import design_of, load_weights
 from unhole.training.settings import Design
 
 SCRATCH = "scratch"
+SHIPPED = {name: path for name in TRAINABLE if (path := WEIGHTS / f"{name}.onnx").exists()}
 
 
 class Origin:
@@ -19,12 +20,12 @@ class Origin:
 
     def __init__(self, name: str) -> None:
         self.name = name
-        self.path = Path(METHODS[name][1] if name in METHODS and name in RECIPES else name)
+        self.path = SHIPPED.get(name, Path(name))
 
     @functools.cached_property
     def run(self) -> Checkpoint | None:
         if not self.path.exists():
-            shipped = ", ".join(name for name in RECIPES if name in METHODS)
+            shipped = ", ".join(SHIPPED)
             raise UnholeError(f"Cannot start from {self.name}: give {SCRATCH}, {shipped}, a run or an exported file.")
         return None if self.path.suffix.lower() == ".onnx" else Checkpoint.load(self.path)
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from unhole.errors import UnholeError
-from unhole.methods.trainable import RECIPES
+from unhole.methods.registry import TRAINABLE
 from unhole.networks.recipe import Recipe
 
 
@@ -20,9 +20,9 @@ class Design:
 
     @property
     def recipe(self) -> type[Recipe]:
-        if self.network not in RECIPES:
-            raise UnholeError(f"There is no network {self.network!r}. Give one of {', '.join(RECIPES)}.")
-        return pkgutil.resolve_name(RECIPES[self.network])
+        if self.network not in TRAINABLE:
+            raise UnholeError(f"There is no network {self.network!r}. Give one of {', '.join(TRAINABLE)}.")
+        return pkgutil.resolve_name(TRAINABLE[self.network])
 
     def parsed(self) -> Any:
         """The recipe's options, checked, with the defaults filled in."""

@@ -1,0 +1,130 @@
+"""Draw what happens to prints and film: cracks, scratches, hairs, dust and flakes, light and dark, 1 to 25 px wide."""
+
+import cv2
+import numpy as np
+from numpy.random import Generator
+
+from unhole.data.ageing import aged, mottle, scanned
+from unhole.geometry import Box
+
+WIDEST = 25
+FINE = 2  # marks are drawn this many times finer than the picture
+TOUCHED = 0.2  # a pixel counts as damaged once this share of it is covered
+LEAST_CONTRAST = 0.07  # fainter marks are left out: asking for them would teach a detector to guess
+TILE = 160**2  # pixels for which the numbers of marks are given
+
+
+def damaged(image: np.ndarray, rng: Generator) -> tuple[np.ndarray, np.ndarray]:
+    """An RGB uint8 photograph as an old print with damage, or now and then with none, and the damaged pixels."""
+    modern = rng.random() < 0.3
+    picture = image / np.float32(255) if modern else aged(image, rng)
+    cover = np.zeros(image.shape[:2], np.float32)
+    for _ in range(rng.choice(4, p=(0.15, 0.4, 0.3, 0.15))):
+        sheet = np.zeros(np.multiply(cover.shape, FINE), np.uint8)
+        draw = (_cracks, _scratches, _strokes, _dust)[rng.choice(4, p=(0.4, 0.18, 0.22, 0.2))]
+        for _ in range(max(1, round(cover.size / TILE / 3))):
+            draw(sheet, rng)
+        layer = cv2.resize(sheet, cover.shape[::-1], interpolation=cv2.INTER_AREA) / np.float32(255)
+        if draw is _strokes and rng.random() < 0.6:  # as a retoucher's pencil leaves them
+            layer = np.rint(layer + np.float32(0.1))
+        if _lay(picture, layer, rng, even=rng.random() < (0.8 if draw is _strokes else 0.25)):
+            np.maximum(cover, layer, out=cover)
+    if not modern or rng.random() < 0.3:
+        picture, cover = scanned(picture, cover, rng)
+    return cv2.convertScaleAbs(np.maximum(picture, 0), alpha=255), cover > TOUCHED
+
+
+def _lay(picture: np.ndarray, layer: np.ndarray, rng: Generator, *, even: bool) -> bool:
+    """Put one layer of marks on the picture, unless it would not show."""
+    box = Box.around(layer > 0.5)
+    if not box.area:
+        return False
+    under = picture[layer > 0.5]
+    brightness = float(under.mean())
+    light = rng.random() < 0.7 if 0.2 < brightness < 0.8 else brightness < 0.5
+    level = 1 - 0.3 * rng.random() ** 2 if light else 0.25 * rng.random() ** 2
+    tint = rng.choice([0, 1]) * rng.uniform(0, 0.25) * np.array([0, 0.3, 1]) + rng.normal(0, 0.01, 3)
+    colour = (level * (1 - tint)).clip(0, 1).astype(np.float32)
+    opacity = 1.0 if rng.random() < 0.45 else rng.uniform(0.2 if light else 0.4, 1)
+    if opacity * np.abs(under - colour).mean() < LEAST_CONTRAST:
+        return False
+    if light and not even and rng.random() < 0.3:  # a raised edge casts a shadow, which is damage too
+        shadow = np.roll(layer, rng.integers(-2, 3, 2), (0, 1))
+        picture *= cv2.merge([1 - np.float32(rng.uniform(0.15, 0.5)) * shadow] * 3)
+    else:
+        shadow = layer
+    alpha = np.float32(opacity) * layer
+    if not even:
+        alpha *= (1 + np.float32(rng.uniform(0, 0.3)) * mottle(layer.shape, rng.uniform(2, 20), rng)).clip(0.4, 1)
+    picture += cv2.merge([alpha] * 3) * cv2.subtract((*colour.tolist(), 0.0), picture)
+    np.maximum(layer, shadow, out=layer)
+    return True
+
+
+def _cracks(sheet: np.ndarray, rng: Generator) -> None:
+    """Jagged, of changing width, and branching."""
+    width, roughness = _width(rng), rng.uniform(0.05, 0.5)
+    for _ in range(rng.integers(1, 4 if width < 5 else 2)):
+        line = _walk(_place(sheet, rng), rng.uniform(15, 260), rng, roughness)
+        _ribbon(sheet, line, width, rng.uniform(0.1, 0.5), rng)
+        for _ in range(rng.poisson(0.8)):
+            branch = _walk(np.zeros(2), rng.uniform(8, 90), rng, roughness)
+            branch += line[rng.integers(len(line))] - branch[0]
+            _ribbon(sheet, branch, max(1, width * rng.uniform(0.2, 0.8)), 0.3, rng)
+
+
+def _scratches(sheet: np.ndarray, rng: Generator) -> None:
+    """Thin and nearly straight."""
+    for _ in range(rng.integers(1, 6)):
+        line = _walk(_place(sheet, rng), 8 * 40 ** rng.random(), rng, rng.uniform(0, 0.06))
+        _ribbon(sheet, line, 3 ** rng.random(), rng.uniform(0, 0.3), rng)
+
+
+def _strokes(sheet: np.ndarray, rng: Generator) -> None:
+    """Of one width, straight or with corners."""
+    for _ in range(rng.integers(1, 4)):
+        line = _walk(_place(sheet, rng), rng.uniform(40, 400), rng, rng.choice([0, 0.15, 0.5]), rng.uniform(5, 60))
+        cv2.polylines(sheet, [np.rint(FINE * line).astype(np.int32)], False, 255, max(1, round(FINE * _width(rng)) - 1))
+
+
+def _dust(sheet: np.ndarray, rng: Generator) -> None:
+    """Specks, flakes and curled fibres."""
+    turn, largest = np.linspace(0, 2 * np.pi, 12, endpoint=False), rng.choice([2, 3, 5, WIDEST / 2])
+    for _ in range(rng.integers(1, 60 / largest + 2)):
+        if rng.random() < 0.15:
+            _ribbon(sheet, _walk(_place(sheet, rng), rng.uniform(6, 45), rng, 0.1, 2, 0.4), rng.uniform(1, 2), 0.2, rng)
+            continue
+        radii = 0.8 * (largest / 0.8) ** rng.random() * np.exp(rng.normal(0, rng.choice([0, 0.25]), 12))
+        outline = _place(sheet, rng) + radii[:, None] * np.column_stack([np.cos(turn), np.sin(turn)])
+        cv2.fillPoly(sheet, [np.rint(FINE * outline).astype(np.int32)], 255)
+
+
+def _width(rng: Generator) -> float:
+    return WIDEST ** (rng.random() ** 1.4)
+
+
+def _place(sheet: np.ndarray, rng: Generator) -> np.ndarray:
+    return rng.random(2) * sheet.shape[::-1] / FINE
+
+
+def _walk(
+    middle: np.ndarray, length: float, rng: Generator, roughness: float, step: float = 3, curl: float = 0.01
+) -> np.ndarray:
+    """The points of a line that wavers and drifts."""
+    count = max(2, int(length / step))
+    drift = (rng.normal(0, roughness / 2, count) + rng.normal(0, curl) * (roughness > 0)).cumsum()
+    headings = rng.uniform(0, 2 * np.pi) + drift + rng.normal(0, roughness, count)
+    points = step * np.column_stack([np.cos(headings), np.sin(headings)]).cumsum(0)
+    return points + middle - points[count // 2]
+
+
+def _ribbon(sheet: np.ndarray, line: np.ndarray, width: float, raggedness: float, rng: Generator) -> None:
+    """A band along a line. Each side strays on its own, and the ends may taper."""
+    count, places = len(line), np.arange(len(line))
+    along = line[np.minimum(places + 2, count - 1)] - line[np.maximum(places - 2, 0)]
+    across = along[:, ::-1] * (1, -1) / (np.hypot(*along.T)[:, None] + 1e-9)
+    swell = np.interp(places, np.linspace(0, count, count // 8 + 2), rng.normal(0, raggedness, count // 8 + 2))
+    taper = np.minimum(1, (np.minimum(places, places[::-1]) + 1) / rng.uniform(1, 1 + count / 3))
+    halves = (width * taper * np.exp(swell + rng.normal(0, raggedness / 2, (2, count)))).clip(0.8, WIDEST) / 2 - 0.2
+    outline = np.vstack([line + halves[0, :, None] * across, (line - halves[1, :, None] * across)[::-1]])
+    cv2.fillPoly(sheet, [np.rint(FINE * outline).astype(np.int32)], 255)

@@ -1,0 +1,1 @@
+"""Jobs that go beyond filling a given hole: restoring, colourising and extending."""
