@@ -56,3 +56,24 @@ def fine_energy(image, where):
 
 def error(a, b):
     return np.abs(a.astype(float) - b)
+
+
+def cracked(image, width, level=245, seed=0):
+    """With one jagged line across it, and that line's pixels."""
+    columns, crack = np.linspace(0, image.shape[1], 24), np.zeros(image.shape[:2], np.uint8)
+    rows = len(image) * (0.25 + 0.5 * columns / columns[-1]) + np.random.default_rng(seed).normal(0, 3, 24).cumsum()
+    cv2.polylines(crack, [np.column_stack([columns, rows]).astype(np.int32)], False, 1, width)
+    spoiled = image.copy()
+    spoiled[crack > 0] = level
+    return spoiled, crack > 0
+
+
+def captioned(image, text="Lake Bled, 1998", place=(30, 30), size=28, ink=(255, 255, 255), outline=0, shadow=0):
+    """With a line of text, and the pixels that it covers by a quarter or more."""
+    picture, cover, font = Image.fromarray(image), Image.new("L", image.shape[1::-1]), ImageFont.load_default(size)
+    for sheet, light, dark in ((picture, ink, (0, 0, 0)), (cover, 255, 255)):
+        pen = ImageDraw.Draw(sheet)
+        if shadow:
+            pen.text((place[0] + shadow, place[1] + shadow), text, dark, font)
+        pen.text(place, text, light, font, stroke_width=outline, stroke_fill=dark)
+    return np.asarray(picture), np.asarray(cover) >= 64

@@ -5,10 +5,44 @@ from typing import TYPE_CHECKING, Any
 from unhole.errors import UnholeError, UnholeWarning
 
 if TYPE_CHECKING:
-    from unhole.api import inpaint, inpaint_file, list_methods, repair_edges
+    from unhole.api import (
+        colorize,
+        colorize_file,
+        extend,
+        extend_file,
+        find_mask,
+        find_scratches,
+        find_text,
+        inpaint,
+        inpaint_file,
+        list_methods,
+        mask_file,
+        process_folder,
+        repair_edges,
+        restore,
+        restore_file,
+    )
 
 __version__ = "0.1.0"
-__all__ = ["UnholeError", "UnholeWarning", "inpaint", "inpaint_file", "list_methods", "repair_edges"]
+__all__ = [
+    "UnholeError",
+    "UnholeWarning",
+    "colorize",
+    "colorize_file",
+    "extend",
+    "extend_file",
+    "find_mask",
+    "find_scratches",
+    "find_text",
+    "inpaint",
+    "inpaint_file",
+    "list_methods",
+    "mask_file",
+    "process_folder",
+    "repair_edges",
+    "restore",
+    "restore_file",
+]
 
 
 def __getattr__(name: str) -> Any:

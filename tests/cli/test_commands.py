@@ -61,6 +61,9 @@ def test_an_empty_mask_gives_a_copy_and_one_line(run, tmp_path):
         ("fill cut.png mask.png -o out.png", "cut.png"),
         ("fill in.png mask.png -o out.png --method magic", "magic"),
         ("fill in.png mask.png -o out.xyz", "xyz"),
+        ("fill in.png -o out.png", "Nothing is marked"),
+        ("fill in.png mask.png -o out.png --set overwrite=true", "no option"),
+        ("extend in.png -o out.png", "--aspect"),
         ("fill big.png mask.png -o out.png --max-megapixels 1", "limit"),
     ],
 )
@@ -93,3 +96,25 @@ def test_train_export_and_evaluate_are_one_command_each(run, tmp_path, photos):
     scored = run("eval photos --method run/model.onnx --method small.onnx --bare --size 32 --pixels-only -o report")
     assert [line.split("  ")[0] for line in scored.stdout.splitlines()[1:3]] == ["run (bare)", "small (bare)"]
     assert (tmp_path / "report" / "index.html").exists()
+
+
+def test_a_found_mask_is_written_and_fills_as_finding_does(run, tmp_path):
+    painted = np.where(HOLE[..., None], np.uint8([255, 0, 255]), IMAGE)
+    Image.fromarray(painted).save(tmp_path / "painted.png")
+    marks = "--find color:#ff00ff --box 2,3,10,5 --grow 1"
+    assert run(f"mask painted.png {marks} -o found.png").returncode == 0
+    assert run(f"fill painted.png {marks} -o out.png --method telea --set radius=5").returncode == 0
+    found = read(tmp_path / "found.png")
+    assert found[HOLE | box(HOLE.shape, (3, 8), (2, 12))].all()
+    assert np.array_equal(read(tmp_path / "out.png"), unhole.inpaint(painted, found, "telea", radius=5))
+
+
+def test_the_other_jobs_give_the_pixels_that_the_library_does(run, tmp_path):
+    Image.fromarray(grey := IMAGE[..., 0]).save(tmp_path / "grey.png")
+    for line, wanted in {
+        "restore grey.png --mask mask.png --no-denoise": unhole.restore(grey, HOLE, denoise=False),
+        "colorize grey.png": unhole.colorize(grey),
+        "extend grey.png --aspect 2:1 --seed 3": unhole.extend(grey, aspect=2, seed=3),
+    }.items():
+        assert run(f"{line} -o out.png --overwrite").returncode == 0
+        assert np.array_equal(read(tmp_path / "out.png"), wanted)

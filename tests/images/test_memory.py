@@ -4,7 +4,7 @@ from images.kit import box, camera_exif, noise
 from PIL import Image
 
 from unhole import UnholeError
-from unhole.images import from_array, from_pillow, to_pillow
+from unhole.images import Edit, from_array, from_pillow, to_pillow
 
 
 @pytest.mark.parametrize(
@@ -51,7 +51,7 @@ def test_every_pillow_mode_comes_back(mode):
     before, picture = image.tobytes(), from_pillow(image)
     hole, filled = box((40, 60)), picture.pixels.copy()
     filled[hole] = filled[0, 0]
-    result = to_pillow(image, filled, hole)
+    result = to_pillow(image, Edit(from_pillow(image), filled, hole))
     assert (result.mode, result.size, result.info, result.getpalette()) == (
         mode,
         (60, 40),
@@ -76,4 +76,4 @@ def test_a_pillow_image_is_not_turned():
     image.info["exif"] = camera_exif(6).tobytes()
     pixels = from_pillow(image).pixels
     assert np.array_equal(pixels, noise())
-    assert to_pillow(image, pixels, box(pixels.shape)).getexif()[274] == 6
+    assert to_pillow(image, Edit(from_pillow(image), pixels, box(pixels.shape))).getexif()[274] == 6

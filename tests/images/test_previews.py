@@ -13,7 +13,7 @@ from images import kit
 from images.kit import encoded, noise, opened, refill, scene, with_chunks, with_segments, xmp
 
 from unhole import UnholeError, UnholeWarning
-from unhole.images import from_pillow, read_picture, to_pillow
+from unhole.images import Edit, from_pillow, read_picture, to_pillow
 
 PHOTO = encoded(scene(), "JPEG")
 PREVIEW = encoded(noise((24, 32, 3)), "JPEG")
@@ -196,7 +196,7 @@ def test_an_unexplained_second_picture_is_not_dropped_silently(save):
 def test_a_pillow_image_comes_back_without_previews(save, place):
     image = opened(save("a.img", HIDING_PLACES[place]))
     pixels = from_pillow(image).pixels
-    result = to_pillow(image, pixels, kit.box(pixels.shape))
+    result = to_pillow(image, Edit(from_pillow(image), pixels, kit.box(pixels.shape)))
     values = [*result.info.values(), *result.info.get("photoshop", {}).values(), result.getexif().tobytes()]
     assert_clean(b"".join(value if isinstance(value, bytes) else str(value).encode() for value in values))
     assert result.getexif().get(271) == image.getexif().get(271)

@@ -5,8 +5,9 @@ import base64
 import numpy as np
 import pytest
 from playwright.sync_api import expect
-from scenes import photo
+from scenes import cracked, photo
 from server.kit import HOLE, IMAGE, TOKEN, Opened, png, seen, serving
+from skimage import data
 
 import unhole
 from unhole.server.settings import Settings
@@ -264,3 +265,23 @@ def test_the_api_page_lists_every_route_and_sends_a_request(visit, editor):
         page.set_input_files(f"[type=file][name={field}]", {"name": "a.png", "mimeType": "", "buffer": png(array)})
     page.get_by_role("button", name="Send").first.click()
     expect(page.locator(".answer img")).to_have_js_property("naturalWidth", 128)
+
+
+def test_the_buttons_find_restore_colourise_and_extend(visit):
+    spoiled = cracked(data.chelsea()[20:212, 100:356, 1] // 2 + 70, 3)[0]
+    tab = visit(spoiled)
+    tab.page.click("#find-scratches")
+    expect(tab.page.locator("#fill")).to_be_enabled()
+    tab.page.click("#restore")
+    tab.page.uncheck("[name=denoise]")
+    tab.page.click("#restore-dialog .primary")
+    tab.page.click("#colorize")
+    tab.page.click("#extend")
+    tab.page.fill("[name=right]", "40")
+    tab.page.keyboard.press("Enter")
+    expect(tab.page.locator("#facts")).to_contain_text("296 × 192")
+    restored = unhole.restore(spoiled, unhole.find_scratches(spoiled), denoise=False)
+    assert np.array_equal(tab.document.pixels(), unhole.extend(unhole.colorize(restored), right=40))
+    tab.settle()
+    tab.page.click("#undo")
+    expect(tab.page.locator("#facts")).to_contain_text("256 × 192")

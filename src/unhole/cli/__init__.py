@@ -8,17 +8,27 @@ from typing import Annotated
 import typer
 
 import unhole
+from unhole.cli.colorize import colorize
 from unhole.cli.edges import edges
 from unhole.cli.edit import edit
 from unhole.cli.evaluate import evaluate
 from unhole.cli.export import export
+from unhole.cli.extend import extend
 from unhole.cli.fill import fill
+from unhole.cli.mask import mask
 from unhole.cli.methods import methods
+from unhole.cli.restore import restore
+from unhole.cli.run import run
 from unhole.cli.serve import serve
 from unhole.cli.train import train
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
 app.command()(fill)
+app.command()(mask)
+app.command()(restore)
+app.command()(colorize)
+app.command()(extend)
+app.command()(run)
 app.command()(edit)
 app.command()(serve)
 app.command()(methods)

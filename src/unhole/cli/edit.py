@@ -9,7 +9,8 @@ from urllib.parse import urlencode
 
 from typer import Argument, Option
 
-from unhole.cli.serve import Megapixels, UploadMB
+from unhole.cli.options import Megapixels
+from unhole.cli.serve import UploadMB
 from unhole.errors import UnholeError
 from unhole.server.settings import Settings
 

@@ -3,7 +3,7 @@
 import contextlib
 from collections.abc import Iterator
 
-from unhole.errors import UnholeError
+from unhole.errors import UnholeError, needs
 
 
 @contextlib.contextmanager
@@ -11,5 +11,4 @@ def needing(extra: str) -> Iterator[None]:
     try:
         yield
     except ModuleNotFoundError as error:
-        advice = f'run pip install ".[{extra}]" in a clone of unhole'
-        raise UnholeError(f"This needs the {extra} extra ({error.name} is missing): {advice}.") from error
+        raise UnholeError(f"{error.name} is missing. This {needs(extra)}.") from error

@@ -5,35 +5,46 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-import unhole
+from unhole.cli import options as o
+from unhole.cli.target import Target
 
 
 def fill(
-    image: Annotated[Path, Argument(metavar="IMAGE", help="JPEG, PNG, TIFF, WebP, AVIF, BMP or HEIC.")],
-    mask: Annotated[Path, Argument(metavar="MASK", help="White, or any paint on transparent, marks what to remove.")],
-    output: Annotated[Path, Option("--output", "-o", help="The result; its suffix chooses the format.")],
-    method: Annotated[str, Option(help="A name from 'unhole methods', or an exported .onnx file.")] = "auto",
-    grow: Annotated[int, Option(help="Widen the hole by this many pixels.")] = 0,
+    image: o.Image,
+    output: o.Output,
+    mask: Annotated[
+        str | None,
+        Argument(
+            metavar="MASK", help="White, or any paint on transparent, marks what to remove; or a folder of masks."
+        ),
+    ] = None,
+    find: o.Find = None,
+    boxes: o.Boxes = None,
+    within: o.Within = None,
+    method: o.Method = "auto",
+    changes: Annotated[
+        list[str] | None, Option("--set", metavar="NAME=VALUE", help="One of the method's options, such as radius=5.")
+    ] = None,
+    library: Annotated[Path | None, Option(help="A folder of photographs, for scene-completion.")] = None,
+    grow: o.Grow = 0,
     invert_mask: Annotated[bool, Option("--invert-mask", help="Black marks what to remove.")] = False,
     sketch: Annotated[Path | None, Option(help="Lines for edges inside the hole to follow.")] = None,
     edges: Annotated[Path | None, Option(help="An edited map from 'unhole edges', for edge-fsm to paint from.")] = None,
     avoid: Annotated[Path | None, Option(help="A mask of what must stay but never be copied from.")] = None,
-    seed: Annotated[int, Option(help="Another seed gives another fill.")] = 0,
-    overwrite: Annotated[bool, Option("--overwrite", help="Replace the output if it exists.")] = False,
-    max_megapixels: Annotated[int, Option(min=1, help="Refuse larger files.")] = 500,
+    seed: o.Seed = 0,
+    overwrite: o.Overwrite = False,
+    max_megapixels: o.Megapixels = 500,
+    workers: o.Workers = None,
+    ray: o.Ray = None,
+    memory_mb: o.MemoryMB = None,
+    report: o.Report = None,
 ) -> None:
-    """Fill the part of a picture that a mask marks."""
-    unhole.inpaint_file(
-        image,
-        mask,
-        output,
-        method,
-        grow=grow,
-        sketch=sketch,
-        edges=edges,
-        avoid=avoid,
-        seed=seed,
-        invert_mask=invert_mask,
-        overwrite=overwrite,
-        max_pixels=max_megapixels * 10**6,
-    )
+    """Remove what a mask marks, or what is found."""
+    target = Target(image, output, overwrite, max_megapixels, workers, ray, memory_mb, report)
+    own = o.settings(changes) | ({"library": library} if library else {})
+    if changes:  # so that none is taken for an option of the command's
+        from unhole.methods import registry
+
+        registry.find(method, **own)
+    marks = {"grow": grow, "invert_mask": invert_mask, "sketch": sketch, "edges": edges, "avoid": avoid}
+    target.run("fill", mask, **marks | o.search(find, boxes, within) | {"method": method, "seed": seed} | own)

@@ -3,7 +3,7 @@
 
 def methods() -> None:
     """List the methods that can run now."""
-    from unhole.methods.registry import METHODS
+    from unhole.methods.registry import runnable
 
-    for name, (traits, _) in METHODS.items():
-        print(f"{name:<12}{traits.family:<9}{traits.summary} ({traits.paper})")
+    for name, traits in runnable().items():
+        print(f"{name:<19}{traits.family:<12}{traits.summary} ({traits.paper})")

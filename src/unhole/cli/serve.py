@@ -5,9 +5,9 @@ from typing import Annotated
 
 from typer import Option
 
+from unhole.cli.options import Megapixels
 from unhole.server.settings import Settings
 
-Megapixels = Annotated[int, Option(min=1, help="Refuse larger pictures.")]
 UploadMB = Annotated[int, Option(min=1, help="Refuse larger uploads.")]
 
 

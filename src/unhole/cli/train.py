@@ -1,12 +1,18 @@
 """`unhole train`."""
 
-import ast
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
-from typer import Argument, BadParameter, Option
+from typer import Argument, Option
 
 from unhole.cli.extra import needing
+from unhole.cli.options import settings
+
+USES = {
+    "scratch-net": "fill IMAGE -o OUT --find scratches:",
+    "stroke-net": "fill IMAGE -o OUT --find text:",
+    "colour-net": "colorize IMAGE -o OUT --model ",
+}
 
 
 def train(
@@ -36,7 +42,7 @@ def train(
     save_minutes: Annotated[float, Option(min=0, help="Between checkpoints and sample sheets.")] = 2.0,
 ) -> None:
     """Train a network on your pictures, and export it."""
-    options = dict(map(_parsed, changes or [])) | ({} if width is None else {"width": width})
+    options = settings(changes) | ({} if width is None else {"width": width})
     with needing("train"):
         from unhole.training import run
 
@@ -61,14 +67,4 @@ def train(
         options=options,
     )
     if model:
-        print(f"Fill with it: unhole fill IMAGE MASK -o OUT --method {model}")
-
-
-def _parsed(change: str) -> tuple[str, Any]:
-    name, _, value = change.partition("=")
-    try:
-        return name.replace("-", "_"), ast.literal_eval(value.strip().capitalize())
-    except (ValueError, SyntaxError) as error:
-        raise BadParameter(
-            f"{change!r} is not NAME=VALUE, with a number, true or false.", param_hint="--set"
-        ) from error
+        print(f"Use it: unhole {USES.get(network, 'fill IMAGE MASK -o OUT --method ')}{model}")

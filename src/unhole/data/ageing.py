@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from unhole.pixels import LUMA
+from unhole.pixels import LUMA, times
 
 
 def aged(image: np.ndarray, rng: Generator) -> np.ndarray:
@@ -35,10 +35,19 @@ def scanned(picture: np.ndarray, cover: np.ndarray, rng: Generator) -> tuple[np.
         picture = cv2.addWeighted(picture, 1 + amount, cv2.GaussianBlur(picture, (0, 0), 1), -amount, 0)
     picture = _grainy(picture, 0.03, rng)
     if rng.random() < 0.5:
-        levels, quality = cv2.convertScaleAbs(np.maximum(picture, 0), alpha=255), int(rng.integers(55, 98))
+        levels, quality = to_bytes(picture), int(rng.integers(55, 98))
         file = cv2.imencode(".jpg", levels[..., ::-1], [cv2.IMWRITE_JPEG_QUALITY, quality])[1]
         picture = np.asarray(cv2.imdecode(file, cv2.IMREAD_COLOR))[..., ::-1] / np.float32(255)
     return picture, cover
+
+
+def paint(picture: np.ndarray, colour: np.ndarray, alpha: np.ndarray) -> None:
+    """Lay one colour over a float32 picture, in place."""
+    picture += times(np.tile(colour, (picture.shape[1], 1)) - picture, alpha)
+
+
+def to_bytes(picture: np.ndarray) -> np.ndarray:
+    return cv2.convertScaleAbs(np.maximum(picture, 0), alpha=255)
 
 
 def mottle(shape: tuple[int, ...], size: float, rng: Generator) -> np.ndarray:

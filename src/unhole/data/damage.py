@@ -1,10 +1,10 @@
-"""Draw what happens to prints and film: cracks, scratches, hairs, dust and flakes, light and dark, 1 to 25 px wide."""
+"""Draw the damage of prints and film: cracks, creases, scratches, dust and flakes, light and dark, 1 to 25 px wide."""
 
 import cv2
 import numpy as np
 from numpy.random import Generator
 
-from unhole.data.ageing import aged, mottle, scanned
+from unhole.data.ageing import aged, mottle, paint, scanned, to_bytes
 from unhole.geometry import Box
 
 WIDEST = 25
@@ -21,17 +21,19 @@ def damaged(image: np.ndarray, rng: Generator) -> tuple[np.ndarray, np.ndarray]:
     cover = np.zeros(image.shape[:2], np.float32)
     for _ in range(rng.choice(4, p=(0.15, 0.4, 0.3, 0.15))):
         sheet = np.zeros(np.multiply(cover.shape, FINE), np.uint8)
-        draw = (_cracks, _scratches, _strokes, _dust)[rng.choice(4, p=(0.4, 0.18, 0.22, 0.2))]
+        draw = (_cracks, _scratches, _strokes, _dust, _crease)[rng.choice(5, p=(0.34, 0.13, 0.22, 0.17, 0.14))]
         for _ in range(max(1, round(cover.size / TILE / 3))):
             draw(sheet, rng)
         layer = cv2.resize(sheet, cover.shape[::-1], interpolation=cv2.INTER_AREA) / np.float32(255)
         if draw is _strokes and rng.random() < 0.6:  # as a retoucher's pencil leaves them
             layer = np.rint(layer + np.float32(0.1))
-        if _lay(picture, layer, rng, even=rng.random() < (0.8 if draw is _strokes else 0.25)):
+        if draw is _crease:
+            np.maximum(cover, _emboss(picture, layer, rng), out=cover)
+        elif _lay(picture, layer, rng, even=rng.random() < (0.8 if draw is _strokes else 0.25)):
             np.maximum(cover, layer, out=cover)
     if not modern or rng.random() < 0.3:
         picture, cover = scanned(picture, cover, rng)
-    return cv2.convertScaleAbs(np.maximum(picture, 0), alpha=255), cover > TOUCHED
+    return to_bytes(picture), cover > TOUCHED
 
 
 def _lay(picture: np.ndarray, layer: np.ndarray, rng: Generator, *, even: bool) -> bool:
@@ -46,19 +48,39 @@ def _lay(picture: np.ndarray, layer: np.ndarray, rng: Generator, *, even: bool) 
     tint = rng.choice([0, 1]) * rng.uniform(0, 0.25) * np.array([0, 0.3, 1]) + rng.normal(0, 0.01, 3)
     colour = (level * (1 - tint)).clip(0, 1).astype(np.float32)
     opacity = 1.0 if rng.random() < 0.45 else rng.uniform(0.2 if light else 0.4, 1)
-    if opacity * np.abs(under - colour).mean() < LEAST_CONTRAST:
+    wide = bool(cv2.erode(layer, np.ones((7, 7), np.uint8)).any())  # there the emulsion is gone, and not just scuffed
+    opacity = 1 - (1 - opacity) / (1 + 2 * wide)
+    if opacity * np.abs(under - colour).mean() < LEAST_CONTRAST * (1 + wide):
         return False
     if light and not even and rng.random() < 0.3:  # a raised edge casts a shadow, which is damage too
         shadow = np.roll(layer, rng.integers(-2, 3, 2), (0, 1))
-        picture *= cv2.merge([1 - np.float32(rng.uniform(0.15, 0.5)) * shadow] * 3)
+        paint(picture, 0 * colour, np.float32(rng.uniform(0.15, 0.5)) * shadow)
     else:
         shadow = layer
     alpha = np.float32(opacity) * layer
     if not even:
         alpha *= (1 + np.float32(rng.uniform(0, 0.3)) * mottle(layer.shape, rng.uniform(2, 20), rng)).clip(0.4, 1)
-    picture += cv2.merge([alpha] * 3) * cv2.subtract((*colour.tolist(), 0.0), picture)
+    paint(picture, colour, alpha)
     np.maximum(layer, shadow, out=layer)
     return True
+
+
+def _emboss(picture: np.ndarray, layer: np.ndarray, rng: Generator) -> np.ndarray:
+    """Light one side of a fold and shade the other, as a scanner's lamp does. Gives how much each pixel is touched."""
+    ridge = cv2.GaussianBlur(layer, (0, 0), rng.uniform(0.5, 1.3))
+    ridge /= max(ridge.max(), 1e-3)
+    shade = np.roll(
+        ridge, np.rint(rng.uniform(1.4, 3) * np.sin(rng.uniform(0, 7) + np.array([0, 1.57]))).astype(int), (0, 1)
+    )
+    strength = (1 + 0.35 * mottle(layer.shape, rng.uniform(8, 30), rng)).clip(0.3, 1.4)
+    paint(picture, np.zeros(3, np.float32), np.float32(rng.uniform(0.08, 0.35)) * strength * shade)
+    paint(picture, np.ones(3, np.float32), np.float32(rng.uniform(0.15, 0.6)) * strength * ridge)
+    return np.maximum(ridge, shade) ** 1.5
+
+
+def _crease(sheet: np.ndarray, rng: Generator) -> None:
+    line = _walk(_place(sheet, rng), rng.uniform(30, 300), rng, rng.uniform(0.02, 0.2))
+    _ribbon(sheet, line, 3 ** rng.random() ** 2, 0.3, rng)
 
 
 def _cracks(sheet: np.ndarray, rng: Generator) -> None:

@@ -10,7 +10,7 @@ from matplotlib import font_manager, ft2font
 from numpy.random import Generator
 from PIL import Image, ImageDraw, ImageFont
 
-from unhole.data.ageing import aged, scanned
+from unhole.data.ageing import aged, paint, scanned, to_bytes
 
 SIZES = 11, 64  # of the type, in pixels
 TOUCHED = 0.1  # a pixel counts as lettering once this share of it is covered
@@ -41,12 +41,12 @@ def lettered(image: np.ndarray, rng: Generator) -> tuple[np.ndarray, np.ndarray]
             layers.insert(0, (shadow, NONE if rng.random() < 0.9 else ink, opacity * min(1, rng.uniform(0.4, 1.3))))
         written = picture.copy()
         for layer, colour, strength in layers:
-            written += cv2.merge([layer * np.float32(strength)] * 3) * cv2.subtract((*colour.tolist(), 0.0), written)
+            paint(written, colour, layer * np.float32(strength))
         if (solid := outlined > 0.5).any() and np.abs(written[solid] - picture[solid]).mean() > LEAST_CONTRAST:
             picture, cover = written, np.max([cover, *(layer for layer, _, _ in layers)], 0)
     if rng.random() < 0.6:
         picture, cover = scanned(picture, cover, rng)
-    return cv2.convertScaleAbs(np.maximum(picture, 0), alpha=255), cover > TOUCHED
+    return to_bytes(picture), cover > TOUCHED
 
 
 def _ink(rng: Generator) -> np.ndarray:

@@ -9,7 +9,7 @@ from unhole.data.sources import Source, skipped
 from unhole.errors import UnholeError
 from unhole.geometry import Box
 from unhole.images import Picture, decode_picture
-from unhole.images.codings import white
+from unhole.images.tones import as_rgb
 from unhole.pixels import resize
 
 NATIVE = 0.5  # share of random crops that are not resized, and so stay as sharp as the picture
@@ -36,18 +36,9 @@ def unreadable(source: Source, error: UnholeError) -> None:
 
 
 def _as_rgb(picture: Picture) -> np.ndarray:
-    pixels = picture.pixels
-    if picture.colour == "data" or pixels.dtype.kind not in "buf":
+    if picture.colour == "data" or picture.pixels.dtype.kind not in "buf":
         raise UnholeError("it holds data, not a grey or colour picture")
-    if pixels.dtype == np.uint8 and pixels.shape[2] == 3 and picture.colour == "rgb":
-        return np.ascontiguousarray(pixels)
-    values = np.nan_to_num(pixels / np.float32(white(pixels.dtype))).clip(0, 1)
-    rgb = values[..., [0, 0, 0] if picture.colour == "grey" else [0, 1, 2]]
-    if picture.colour == "cmyk":
-        rgb = (1 - rgb) * (1 - values[..., 3:4])
-    if picture.alpha is not None:
-        rgb = 1 - (1 - rgb) * values[..., picture.alpha, None]
-    return np.ascontiguousarray(np.rint(255 * rgb), np.uint8)
+    return as_rgb(picture)
 
 
 def centre_square(shape: tuple[int, ...]) -> Box:

@@ -11,9 +11,8 @@ from typing import NamedTuple
 
 from unhole.api import PathLike
 from unhole.errors import UnholeError, UnholeWarning
-from unhole.images.formats import FORMATS, JPEG
+from unhole.images.formats import JPEG, SUFFIXES
 
-SUFFIXES = tuple(suffix for kind in FORMATS for suffix in kind.suffixes)
 LISTS = (".txt", ".flist", ".lst", ".list")
 ARCHIVES = (".tgz", ".gz", ".bz2", ".xz", ".zst", ".zip", ".7z")
 LINE = re.compile(r'"?(.+?)"?(?:\s+\d+)?')  # a path, perhaps quoted, and perhaps a class number

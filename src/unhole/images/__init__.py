@@ -11,10 +11,13 @@ from unhole.images.files import (
 from unhole.images.masks import mask_of, read_mask
 from unhole.images.memory import from_array, from_pillow, to_pillow
 from unhole.images.picture import MAX_PIXELS, Picture
+from unhole.images.reshape import Edit, Reshape
 
 __all__ = [
     "MAX_PIXELS",
+    "Edit",
     "Picture",
+    "Reshape",
     "check_destination",
     "check_format",
     "decode_picture",

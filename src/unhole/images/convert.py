@@ -14,7 +14,7 @@ from unhole.images.picture import COLOUR_CHANNELS, Picture, as_displayed, as_sto
 def check_conversion(picture: Picture, target: Format) -> None:
     """Refuse a format that cannot hold the picture."""
     pixels = picture.pixels
-    if picture.format == target.name:
+    if picture.format == target.name and not picture.rebuilt:
         if target is JPEG and picture.details is None:
             raise UnholeError("an arithmetic-coded or lossless JPEG cannot be changed block by block; use .png or .tif")
         return

@@ -4,6 +4,7 @@ import contextlib
 import contextvars
 import logging
 import os
+import warnings
 from collections.abc import Iterator
 from pathlib import Path
 from typing import IO
@@ -11,12 +12,16 @@ from typing import IO
 import numpy as np
 
 from unhole.atomic import EXISTS, publish
-from unhole.errors import UnholeError, UnholeWarning
+from unhole.errors import TooLarge, UnholeError, UnholeWarning
 from unhole.images.convert import check_conversion, convert
 from unhole.images.formats import Format, by_content, by_suffix
 from unhole.images.picture import MAX_PIXELS, Picture, as_stored
 
 UNREADABLE = "it is damaged, or of an unsupported kind"
+REENCODED = (
+    "These margins do not fit the JPEG's blocks, so all of it was encoded again. "
+    "To keep the original exactly, add multiples of 16 pixels, or write a PNG or TIFF."
+)
 
 # Codecs log remarks on odd files, which would reach stderr. While we call them, an error says all that matters.
 _quiet = contextvars.ContextVar("quiet", default=False)
@@ -91,7 +96,9 @@ def encode_picture(picture: Picture, filled: np.ndarray, changed: np.ndarray, ta
         if picture.format == target.name and not changed.any():
             return [picture.data]
         samples = picture.store(filled, changed)
-        if picture.format != target.name or (target.name == "TIFF" and picture.details is None):
+        if picture.rebuilt and picture.format == target.name == "JPEG" and not changed.all():
+            warnings.warn(REENCODED, UnholeWarning, stacklevel=4)
+        if picture.rebuilt or picture.format != target.name or (target.name == "TIFF" and picture.details is None):
             picture = convert(picture, samples, target)
             samples = picture.samples
         return target.load().write(picture, samples, as_stored(changed, picture.metadata.orientation))
@@ -105,6 +112,8 @@ def _explained(failure: str, cause: str = "the path is not valid") -> Iterator[N
         yield
     except (UnholeWarning, ImportError):
         raise
+    except TooLarge as error:
+        raise TooLarge(f"{failure}: {error}.", error.pixels) from error
     except UnholeError as error:
         raise UnholeError(f"{failure}: {error}.") from error
     except MemoryError as error:

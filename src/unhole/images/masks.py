@@ -19,7 +19,7 @@ CELL = 8  # pixels: the side of a JPEG block, within which an edge rings
 
 
 def read_mask(
-    mask: "str | os.PathLike[str] | np.ndarray | Image",
+    mask: "str | os.PathLike[str] | np.ndarray | Image | Picture",
     shape: tuple[int, int],
     *,
     name: str = "mask",
@@ -32,7 +32,9 @@ def read_mask(
     """
     if isinstance(mask, np.ndarray) and mask.dtype == bool and mask.shape == tuple(shape):
         return np.ascontiguousarray(~mask if invert else mask)
-    if isinstance(mask, str | os.PathLike):
+    if isinstance(mask, Picture):
+        picture = mask
+    elif isinstance(mask, str | os.PathLike):
         picture = read_picture(mask, max_pixels=max_pixels)
     elif hasattr(mask, "getbands"):
         picture = from_pillow(mask)  # type: ignore[arg-type]

@@ -1,5 +1,6 @@
 """Pictures that are already in memory: arrays and Pillow images."""
 
+import dataclasses
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -8,7 +9,10 @@ import numpy as np
 from unhole.errors import UnholeError
 from unhole.images.codings import Coding, ColourKey, Flipped, Palette, Premultiplied, pack_rows
 from unhole.images.metadata import clean_info
+from unhole.images.metadata.profiles import for_rgb
 from unhole.images.picture import Colour, Picture
+from unhole.images.reshape import Edit
+from unhole.images.tones import Tones
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -49,15 +53,23 @@ def from_pillow(image: "Image") -> Picture:
     )
 
 
-def to_pillow(image: "Image", filled: np.ndarray, changed: np.ndarray) -> "Image":
-    """A copy of `image` that shows `filled`, with its mode, palette and info, less any preview."""
-    from PIL import ImageMode
+def to_pillow(image: "Image", edit: Edit) -> "Image":
+    """An edit of `image`, with its info less any preview, and its mode and palette where those can show it."""
+    from PIL import Image, ImageMode
 
-    samples = from_pillow(image).store(filled, changed)
-    raw = pack_rows(samples, 1) if image.mode == "1" else samples.astype(ImageMode.getmode(image.mode).typestr)
-    result = image.copy()
-    result.frombytes(raw.tobytes())
-    result.info = clean_info(image.info)
+    picture, info = edit.picture, clean_info(image.info)
+    samples = picture.store(edit.pixels, edit.changed)
+    if edit.reshape.colours:
+        levels = Tones(dataclasses.replace(picture, pixels=samples)).to_bytes(samples)  # Pillow has no deeper colour
+        result = Image.fromarray(levels[..., 0] if levels.shape[2] == 1 else levels)
+        info.pop("transparency", None)
+        if "icc_profile" in info and edit.reshape.colours == 3:
+            info["icc_profile"] = for_rgb(info["icc_profile"] or b"")
+    else:
+        raw = pack_rows(samples, 1) if image.mode == "1" else samples.astype(ImageMode.getmode(image.mode).typestr)
+        result = image.resize((samples.shape[1], len(samples)), Image.Resampling.NEAREST)  # for its mode and palette
+        result.frombytes(raw.tobytes())
+    result.info = info
     return result
 
 

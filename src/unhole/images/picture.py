@@ -5,11 +5,12 @@ from typing import Any, Literal
 
 import numpy as np
 
-from unhole.errors import UnholeError
+from unhole.errors import TooLarge, UnholeError
 from unhole.images.codings import Coding, Palette
 from unhole.images.metadata import Metadata
 
 MAX_PIXELS = 500_000_000
+NO_DATA = 1e30  # rasters mark their gaps with values this large, as well as with NaN
 
 Colour = Literal["grey", "rgb", "cmyk", "data"]
 COLOUR_CHANNELS = {"grey": 1, "rgb": 3, "cmyk": 4}
@@ -30,6 +31,7 @@ class Picture:
     format: str | None = None
     data: bytes = b""  # the whole file
     details: Any = None  # what the format's reader leaves for its writer
+    rebuilt: bool = False  # it has been reshaped, and must be written as if it came from another format
 
     @classmethod
     def of(
@@ -95,6 +97,6 @@ def check_header(width: int, height: int, max_pixels: int, frames: int = 1) -> N
     if width <= 0 or height <= 0:
         raise UnholeError(f"its size is given as {width}×{height}")
     if width * height > max_pixels:
-        raise UnholeError(f"it has {width}×{height} pixels, over the limit of {max_pixels:,}")
+        raise TooLarge(f"it has {width}×{height} pixels, over the limit of {max_pixels:,}", width * height)
     if frames > 1:
         raise UnholeError("it has several frames or pages; save the one to be filled as a file of its own")

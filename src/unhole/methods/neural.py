@@ -20,6 +20,7 @@ import functools
 import json
 from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import onnxruntime
@@ -28,6 +29,7 @@ from unhole import threads
 from unhole.errors import UnholeError
 from unhole.methods.base import Attention, Request, Result, Traits
 from unhole.methods.canny import canny
+from unhole.methods.downloaded import Foreign
 from unhole.pixels import LUMA
 
 TRAITS_KEY, TASK_KEY, FORMAT_KEY, FORMAT = "unhole.traits", "unhole.task", "unhole.format", "1"
@@ -35,20 +37,23 @@ TASKS = {"fill": "fills holes", "scratches": "finds scratches", "strokes": "find
 GPU_PROVIDERS = ("CUDAExecutionProvider", "MIGraphXExecutionProvider", "ROCMExecutionProvider", "DmlExecutionProvider")
 
 
+def session(path: Path) -> onnxruntime.InferenceSession:
+    options = onnxruntime.SessionOptions()
+    options.log_severity_level = 3  # the file holds tensors that only PyTorch reads
+    options.enable_mem_pattern = False  # shapes depend on the hole
+    options.intra_op_num_threads = min(threads.count(), 8)
+    options.add_session_config_entry("session.force_spinning_stop", "1")  # leave the cores to the next step
+    try:
+        return onnxruntime.InferenceSession(path, options, providers=providers())
+    except Exception as error:  # ONNX Runtime's errors share no other base
+        raise UnholeError(f"Cannot load the network {path}: {error}") from error
+
+
 class Network:
-    def __init__(self, path: Path) -> None:
-        options = onnxruntime.SessionOptions()
-        options.log_severity_level = 3  # the file holds tensors that only PyTorch reads
-        options.enable_mem_pattern = False  # shapes depend on the hole
-        options.intra_op_num_threads = min(threads.count(), 8)
-        options.add_session_config_entry("session.force_spinning_stop", "1")  # leave the cores to the next step
-        try:
-            self.session = onnxruntime.InferenceSession(path, options, providers=providers())
-        except Exception as error:  # ONNX Runtime's errors share no other base
-            raise UnholeError(f"Cannot load the network {path}: {error}") from error
-        metadata = self.session.get_modelmeta().custom_metadata_map
+    def __init__(self, session: onnxruntime.InferenceSession, path: Path) -> None:
+        self.session, metadata = session, session.get_modelmeta().custom_metadata_map
         if FORMAT_KEY not in metadata:
-            raise UnholeError(f"{path} was not exported by unhole, so what its inputs mean is unknown.")
+            raise UnholeError(f"{path} was not exported by unhole, and its inputs are not those of LaMa or MI-GAN.")
         if metadata[FORMAT_KEY] != FORMAT:
             raise UnholeError(f"{path} has format {metadata[FORMAT_KEY]}, which needs a newer unhole.")
         self.traits, self.task = Traits(**json.loads(metadata[TRAITS_KEY])), metadata.get(TASK_KEY, "fill")
@@ -92,8 +97,8 @@ def providers() -> list[str]:
     return [*(name for name in GPU_PROVIDERS if name in installed), "CPUExecutionProvider"]
 
 
-def load(path: Path, task: str | None = None) -> Network:
-    """The network in a file, kept in memory until the file changes."""
+def load(path: Path, task: str | None = None) -> Any:
+    """The `Network` in a file, or a `Foreign` one, kept in memory until the file changes."""
     if not path.is_file():
         raise UnholeError(f"Cannot load the network {path}: there is no such file.")
     network = _load(path.resolve(), path.stat().st_mtime_ns)
@@ -103,5 +108,6 @@ def load(path: Path, task: str | None = None) -> Network:
 
 
 @functools.lru_cache(maxsize=6)
-def _load(path: Path, modified: int) -> Network:
-    return Network(path)
+def _load(path: Path, modified: int) -> Network | Foreign:
+    loaded = session(path)
+    return Foreign.recognised(loaded) or Network(loaded, path)

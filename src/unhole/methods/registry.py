@@ -11,6 +11,7 @@ from typing import Any
 from unhole.errors import UnholeError
 from unhole.methods.base import Method, Traits
 from unhole.methods.classical import CLASSICAL
+from unhole.methods.downloaded import DOWNLOADED, download, is_cached
 from unhole.methods.trainable import RECIPES
 
 WEIGHTS = Path(__file__).parent.parent / "weights"
@@ -52,17 +53,31 @@ TRAINABLE = RECIPES | {
 }
 
 
+# What runs when someone asks, in IOPaint's way, for one of its erasing models that unhole cannot run now.
+STAND_INS = dict.fromkeys(("lama", "anime-lama", "ldm", "zits", "mat", "fcf", "manga", "migan"), "auto")
+STAND_INS["cv2"] = "telea"
+
+
+def runnable() -> dict[str, Traits]:
+    """The methods that need no download, training or option."""
+    cached = {name: model.traits for name, model in DOWNLOADED.items() if is_cached(name)}
+    return {name: traits for name, (traits, _) in METHODS.items()} | cached
+
+
 def find(name: str | os.PathLike[str], /, **options: Any) -> Method:
     """The method with this name, or the exported network at this path, with its options bound."""
     name = str(name)
     traits, source = METHODS.get(name, (None, Path(name)))
+    if name in DOWNLOADED:
+        traits, source = DOWNLOADED[name].traits, download(name)
     if traits is None and name in RECIPES:
         raise UnholeError(
             f"{name} comes without weights. Run 'unhole train {name} --data FOLDER --out RUN', "
             "then give RUN/model.onnx as the method."
         )
     if traits is None and not name.lower().endswith(".onnx"):
-        raise UnholeError(f"There is no method {name!r}. Give one of {', '.join(METHODS)}, or an exported .onnx file.")
+        names = ", ".join([*METHODS, *DOWNLOADED])
+        raise UnholeError(f"There is no method {name!r}. Give one of {names}, or an exported .onnx file.")
     if isinstance(source, Path):
         from unhole.methods import neural
 

@@ -29,9 +29,9 @@ class ColourNet(Network):
     def __init__(self, options: Scalable) -> None:
         super().__init__()
         self.encoder, widths = MobileNet(), options.channels(32, 64, 96, 128)
-        self.lateral = nn.ModuleList(normed(a, b) for a, b in zip(MobileNet.widths, widths, strict=True))
+        self.lateral = nn.ModuleList(normed(a, b) for a, b in zip(self.encoder.widths, widths, strict=True))
         self.scene = nn.Sequential(
-            conv(MobileNet.widths[-1], 2 * widths[-1], 1), nn.ReLU(), conv(2 * widths[-1], widths[-1], 1)
+            conv(self.encoder.widths[-1], 2 * widths[-1], 1), nn.ReLU(), conv(2 * widths[-1], widths[-1], 1)
         )
         self.mix = nn.ModuleList(
             nn.Sequential(nn.ReLU(), normed(a, a, 3), nn.ReLU(), conv(a, b, 1))

@@ -14,6 +14,7 @@ from torch.optim import Optimizer
 from unhole.data.damage import damaged
 from unhole.data.lettering import lettered
 from unhole.networks.layers.basic import conv, normed
+from unhole.networks.mobilenet import MobileNet
 from unhole.networks.muon import optimisers_for
 from unhole.networks.recipe import Batch, Moment, Network, Recipe, Scalable, Stage, Update, rise_and_fall
 
@@ -23,7 +24,7 @@ class MarkNet(Network):
 
     def __init__(self, options: Scalable) -> None:
         super().__init__()
-        widths = options.channels(16, 32, 64, 96)
+        self.widths = widths = options.channels(16, 32, 64, 96)
         self.down = nn.ModuleList(
             nn.Sequential(_unit(a, b, 6 if a == 3 else 3, 2), _unit(b, b)) for a, b in itertools.pairwise((3, *widths))
         )
@@ -33,10 +34,12 @@ class MarkNet(Network):
         self.last = conv(widths[0], 4)
         nn.init.constant_(self.last.get_parameter("bias"), -3)  # marks are rare
 
+    def encoded(self, x: Tensor) -> list[Tensor]:
+        return [x := stage(x) for stage in self.down]
+
     def forward(self, image: Tensor) -> Tensor:
         """The logit of each pixel's being marked."""
-        x = image
-        *skips, x = [x := stage(x) for stage in self.down]
+        *skips, x = self.encoded(image)
         for block in self.middle:
             x = x + block(x)
         for skip, narrow, up in zip(skips[::-1], self.narrow[::-1], self.up[::-1], strict=True):
@@ -48,7 +51,19 @@ class MarkNet(Network):
 
 
 class ScratchNet(MarkNet):
+    """MobileNetV3's features, which stay as published, tell it a collar or a twig from a crack of the same shape."""
+
     task = "scratches"
+
+    def __init__(self, options: Scalable) -> None:
+        super().__init__(options)
+        self.known = MobileNet(3).requires_grad_(False)
+        self.hints = nn.ModuleList(normed(a, b) for a, b in zip(self.known.widths, self.widths[1:], strict=True))
+
+    def encoded(self, x: Tensor) -> list[Tensor]:
+        known, first = self.known(x.mean(1, keepdim=True)), self.down[0](x)
+        x, stages = first, zip(self.down[1:], self.hints, known, strict=True)
+        return [first, *(x := stage(x) + hint(features) for stage, hint, features in stages)]
 
 
 class StrokeNet(MarkNet):
@@ -60,12 +75,15 @@ class MarkNetRecipe(Recipe):
 
     options = Scalable()
     steps = 20_000
+    caution = 1.0  # how much more a pixel marked in error counts than one missed
 
     def stages(self) -> list[Stage]:
         return [Stage("train", 1, 32, self._optimisers, self._step, rise_and_fall)]
 
     def _optimisers(self) -> dict[str, Optimizer]:
-        hidden = [p for name, p in self.net.named_parameters() if p.dim() == 4 and not name.startswith("last")]
+        hidden = [
+            p for p in self.net.parameters() if p.dim() == 4 and p.requires_grad and p is not self.net.last.weight
+        ]
         return optimisers_for(self.net, hidden, 4e-3)
 
     def _step(self, batch: Batch, moment: Moment) -> Iterator[Update]:
@@ -74,12 +92,16 @@ class MarkNetRecipe(Recipe):
         # Overlap is taken picture by picture, or else one wide crack would outweigh all the hairlines and dust.
         both, either = (found * truth).sum((1, 2, 3)), (found + truth).sum((1, 2, 3))
         overlap = (1 - (2 * both + 30) / (either + 30)).mean()
-        entropy = F.binary_cross_entropy_with_logits(logits, truth)
+        entropy = F.binary_cross_entropy_with_logits(logits, truth, self.caution - (self.caution - 1) * truth)
         yield Update(("matrices", "others"), 6 * entropy + overlap, {"entropy": entropy, "overlap": overlap})
 
 
 class ScratchNetRecipe(MarkNetRecipe):
     network = ScratchNet
+    caution = 2.0
+
+    def initialise(self) -> None:
+        self.net.known.load_published()
 
     @staticmethod
     def example(image: np.ndarray, hole: np.ndarray, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:

@@ -29,7 +29,7 @@ STAGES = (
     [Shape(3, 1, 480, 112, 120), Shape(3, 1, 672, 112, 168)],
     [Shape(5, 2, 672, 160, 168), Shape(5, 1, 960, 160, 240), Shape(5, 1, 960, 160, 240)],
 )
-TAPS = (1, 2, 4, 5)  # the last stage at 1/4, 1/8, 1/16 and 1/32
+TAPS = (1, 2, 4, 5)  # the last stage at each resolution
 
 
 class Bottleneck(nn.Module):
@@ -50,12 +50,14 @@ class Bottleneck(nn.Module):
 
 
 class MobileNet(nn.Module):
-    widths = tuple(STAGES[tap][-1].out for tap in TAPS)
+    """Its features at the first `levels` of the resolutions 1/4, 1/8, 1/16 and 1/32."""
 
-    def __init__(self) -> None:
+    def __init__(self, levels: int = len(TAPS)) -> None:
         super().__init__()
+        self.taps = TAPS[:levels]
+        self.widths = [STAGES[tap][-1].out for tap in self.taps]
         self.stem, self.stages, cin = nn.Conv2d(1, 16, 3, 2, 1), nn.ModuleList(), 16
-        for number, shapes in enumerate(STAGES):
+        for number, shapes in enumerate(STAGES[: self.taps[-1] + 1]):
             self.stages.append(stage := nn.Sequential())
             for shape in shapes:
                 stage.append(Bottleneck(cin, shape, nn.ReLU() if number < 3 else nn.Hardswish()))
@@ -65,7 +67,7 @@ class MobileNet(nn.Module):
         """From -1 to 1."""
         x = F.hardswish(self.stem(grey)).contiguous(memory_format=torch.channels_last)
         features = [x := stage(x) for stage in self.stages]
-        return [features[tap] for tap in TAPS]
+        return [features[tap] for tap in self.taps]
 
     def load_published(self) -> None:
         """The weights learned on ImageNet, from the Hugging Face hub."""
@@ -81,7 +83,7 @@ class MobileNet(nn.Module):
         weight = state["stem.weight"] / deviation
         state["stem.weight"] = weight.sum(1, keepdim=True)
         state["stem.bias"] -= (weight * mean).sum((1, 2, 3))
-        for number, shapes in enumerate(STAGES):
+        for number, shapes in enumerate(STAGES[: len(self.stages)]):
             names = (
                 {"widen": "pw", "depthwise": "dw", "narrow": "pwl"} if number else {"depthwise": "dw", "narrow": "pw"}
             )

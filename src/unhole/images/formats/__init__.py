@@ -9,7 +9,7 @@ import re
 from dataclasses import dataclass
 from types import ModuleType
 
-from unhole.errors import UnholeError
+from unhole.errors import UnholeError, needs
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,7 @@ class Format:
         except ModuleNotFoundError as error:
             if error.name != "pillow_heif":
                 raise
-            raise UnholeError('HEIC needs the heif extra: run pip install ".[heif]" in a clone of unhole') from error
+            raise UnholeError(f"HEIC {needs('heif')}") from error
 
 
 BRAND = rb"....ftyp(?:%b|m[is]f1(?:....){1,12}?%b)"
@@ -44,6 +44,7 @@ HEIC = Format(
 )
 BMP = Format("BMP", (".bmp",), rb"BM.{12}[\x0c\x28\x34\x38\x40\x6c\x7c]\0\0\0", palettes=(1, 4, 8))
 FORMATS = (JPEG, PNG, TIFF, WEBP, AVIF, HEIC, BMP)
+SUFFIXES = tuple(suffix for kind in FORMATS for suffix in kind.suffixes)
 
 
 def by_content(head: bytes) -> Format:

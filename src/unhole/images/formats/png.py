@@ -66,6 +66,14 @@ def write(picture: Picture, samples: np.ndarray, changed: np.ndarray) -> list[by
     return _join(chunks + [(b"IDAT", stream[start : start + 2**20]) for start in range(0, len(stream), 2**20)])
 
 
+def reshaped(chunks: list[Chunk], samples: np.ndarray, *, plain: bool) -> list[Chunk]:
+    """A file's chunks, for samples of another size; and if they are now `plain`, without what held for the old ones."""
+    height, width, channels = samples.shape
+    bits, kind = (8 * samples.itemsize, COLOUR_TYPES[channels]) if plain else chunks[0][1][8:10]
+    stale = (b"PLTE", b"tRNS", b"iCCP", b"sBIT", b"bKGD") if plain else ()
+    return [_header(width, height, bits, kind), *(chunk for chunk in chunks[1:] if chunk[0] not in stale)]
+
+
 def _compress(samples: np.ndarray, bits: int) -> bytes:
     """Rows filtered by libpng and deflated by libdeflate, which is several times as fast as libpng's own zlib."""
 

@@ -9,7 +9,7 @@ import imagecodecs
 import numpy as np
 import tifffile
 
-from unhole.errors import UnholeError
+from unhole.errors import TooLarge, UnholeError
 from unhole.images.codings import Coding, Flipped, Palette, Premultiplied, Widened, pack_rows
 from unhole.images.metadata import Metadata
 from unhole.images.metadata.directory import BYTE, LONG, LONG8, SHORT, UNDEFINED, Directory, entries, read_directory
@@ -51,8 +51,9 @@ def read(data: bytes, max_pixels: int) -> Picture:
             raise UnholeError("it is a camera's raw file; develop it first")
         if page.dtype is None or page.dtype.kind not in "buif" or not isinstance(page.bitspersample, int):
             raise UnholeError("its type of sample is not supported")
-        if max(page.size, np.prod(page.chunks, dtype=float)) > max(8 * max_pixels, 2**24):
-            raise UnholeError(f"its {page.samplesperpixel} channels or its tiles go over the limit of {max_pixels:,}")
+        if (values_held := max(page.size, np.prod(page.chunks, dtype=float))) > max(8 * max_pixels, 2**24):
+            message = f"its {page.samplesperpixel} channels or its tiles go over the limit of {max_pixels:,}"
+            raise TooLarge(message, int(values_held) // 8 + 1)
         spans = list(zip(page.dataoffsets, page.databytecounts, strict=True))
         big, order = file.is_bigtiff, file.byteorder
         values = [(start, size) for _, _, start, size in entries(data, page.offset, order, big=big)]

@@ -22,14 +22,15 @@ class Document:
         self.id, self.original, self.history = folder.name, folder / "original", History(folder / "history.sqlite")
         self.lock, self.used = threading.RLock(), time.monotonic()
         self.loaded: Sheet | None = None
+        self.max_pixels = 0  # with which it was loaded
         self.revision = time.time_ns() // 1000  # counts changes, and never repeats after a restart
 
     def load(self, max_pixels: int) -> Sheet:
         with self.original.open("rb") as file:
             sheet = Sheet(images.decode_picture(file, self.history.facts.name, max_pixels=max_pixels))
         for number in self.history.done:
-            sheet.apply(self.history.step(number))
-        self.loaded = sheet
+            sheet = sheet.after(self.history.step(number))
+        self.loaded, self.max_pixels = sheet, max_pixels
         return sheet
 
     @property
@@ -51,12 +52,15 @@ class Document:
         following = next(iter(self.history.undone), 0)
         return self._move(following, following, forward=True)
 
-    def filled(self) -> np.ndarray:
-        """Every pixel that a fill has replaced."""
+    def changed(self, *, by_jobs: bool) -> np.ndarray:
+        """Every pixel that a fill has replaced, and perhaps every one that a job has."""
         changed = np.zeros(self.sheet.box.shape, bool)
-        for step in self.history.fills():
+        for step in self.history.changes():
             assert step.fill
-            changed[step.box.slices] |= step.fill.hole
+            if step.reshape is not None:
+                changed = np.roll(changed, step.reshape.margins[:, 0], (0, 1))  # what wraps round is still blank
+            if by_jobs or step.reshape is None:
+                changed[step.box.slices] |= step.fill.hole
         return changed
 
     def _move(self, number: int, position: int, *, forward: bool) -> Changes:
@@ -69,7 +73,10 @@ class Document:
     def _apply(self, step: Step, *, forward: bool) -> Changes:
         self.revision += 1
         try:
-            return self.sheet.apply(step, forward=forward)
+            if step.reshape is None:
+                return self.sheet.apply(step, forward=forward)
+            self.loaded = self.sheet.after(step) if forward else self.load(self.max_pixels)
+            return {}
         except MemoryError:  # half applied; the history is right
             self.loaded = None
             raise

@@ -1,17 +1,20 @@
 """Work out the step that each of the editor's actions makes. Nothing here changes a sheet."""
 
 import dataclasses
+import warnings
 from typing import Literal
 
 import numpy as np
 
 from unhole import api, images
-from unhole.errors import UnholeError
+from unhole.detect.finders import Search
+from unhole.errors import UnholeError, UnholeWarning
 from unhole.geometry import Box, components
 from unhole.methods.base import Method
 from unhole.pipeline.fill import Marks
 from unhole.server.editor.sheet import Sheet
-from unhole.server.editor.step import AVOID, GUIDE, HOLE, Fill, Step, placed, union
+from unhole.server.editor.step import AVOID, GUIDE, HOLE, Fill, Step, extent, placed, union
+from unhole.tasks import Job
 
 Paint = Literal["hole", "guide", "avoid", "erase"]
 # The bits that each paint sets, and those that it clears. What is to go cannot also be kept.
@@ -60,6 +63,28 @@ def refill(sheet: Sheet, method: Method, last: Step) -> Step:
     return _filled(sheet, box, marks, placed(last.fill.hole, last.box, box), method, int(last.fill.seed) + 1)
 
 
+def found(sheet: Sheet, kind: str) -> Step:
+    """Mark what a finder finds, for the user to correct. What is protected stays so."""
+    covered = Search.of(kind).mask(sheet.edited) & (sheet.marks & AVOID == 0)
+    if not (box := extent(covered, sheet.box)).area:
+        warnings.warn("Nothing was found.", UnholeWarning, stacklevel=2)
+    return paint(sheet, box, covered[box.slices], "hole")
+
+
+def whole(sheet: Sheet, job: Job, max_pixels: int, *, uses_marks: bool = False) -> Step:
+    """A job on the whole picture. With `uses_marks`, it gets the marked hole as its mask, if there is one."""
+    hole = sheet.marks & HOLE if uses_marks and sheet.has_hole else None
+    edit = job(sheet.edited, None if hole is None else hole > 0, max_pixels)
+    box, reshape = Box(0, 0, *edit.changed.shape), edit.reshape
+    if not edit.changed.any():
+        warnings.warn("There was nothing to change.", UnholeWarning, stacklevel=2)
+        return Step(box, np.zeros(box.shape, np.uint8))
+    after = edit.pixels[edit.changed]
+    after = after if reshape.colours else sheet.picture.snapped(after)
+    flips = np.zeros(box.shape, np.uint8) if hole is None else hole
+    return Step(box, flips, Fill(edit.changed, np.zeros(0, bool), after[:0], after, np.array(0)), reshape)
+
+
 def _filled(sheet: Sheet, box: Box, marks: np.ndarray, hole: np.ndarray, method: Method, seed: int) -> Step:
     """The step that fills a hole, and uses up its marks and the guide lines that cross it."""
     guides = marks & GUIDE > 0
@@ -67,7 +92,7 @@ def _filled(sheet: Sheet, box: Box, marks: np.ndarray, hole: np.ndarray, method:
         labels, _ = components(guides)
         guides &= np.isin(labels, np.unique(labels[hole]))
     sketch, avoid = (placed(mask, box, sheet.box) if mask.any() else None for mask in (guides, marks & AVOID > 0))
-    picture = dataclasses.replace(sheet.picture, pixels=sheet.pixels)
+    picture = sheet.edited
     pixels = api.fill_picture(picture, Marks(placed(hole, box, sheet.box), sketch, avoid), method, seed)
     before, after = sheet.pixels[box.slices][hole], picture.snapped(pixels[box.slices][hole])
     left = marks & ~(hole * HOLE | guides * GUIDE)

@@ -3,10 +3,11 @@
 import numpy as np
 
 from unhole.images import Picture
-from unhole.images.codings import Palette, white
+from unhole.images.codings import white
 from unhole.images.metadata import Metadata
 from unhole.server.editor.sheet import Sheet
 from unhole.server.editor.step import HOLE
+from unhole.tasks.remove import as_mask
 
 
 def layer(sheet: Sheet, filled: np.ndarray) -> Picture:
@@ -22,4 +23,4 @@ def layer(sheet: Sheet, filled: np.ndarray) -> Picture:
 
 def mask(sheet: Sheet, filled: np.ndarray) -> Picture:
     """White where the picture has been filled, or is marked to be."""
-    return Picture.of((filled | (sheet.marks & HOLE > 0)).view(np.uint8), Palette.ramp(1), bits=1)
+    return as_mask(filled | (sheet.marks & HOLE > 0)).source

@@ -19,6 +19,7 @@ CREATE TABLE IF NOT EXISTS facts (name TEXT, position INTEGER, saved INTEGER, mo
 INSERT INTO facts SELECT '', 0, 0, 0 WHERE NOT EXISTS (SELECT * FROM facts);
 COMMIT;
 """
+MARKS, FILL, JOB = range(3)  # what the column `fills` says of a step
 
 
 class Facts(NamedTuple):
@@ -49,17 +50,24 @@ class History:
 
     def add(self, step: Step) -> None:
         """The step takes the place of any that were undone."""
+        kind = JOB if step.reshape is not None else FILL if step.fill else MARKS
         with self.db:
             self.db.execute("DELETE FROM steps WHERE id > ?", [self.facts.position])
-            added = self.db.execute("INSERT INTO steps VALUES (NULL, ?, ?)", [bool(step.fill), step.packed()])
+            added = self.db.execute("INSERT INTO steps VALUES (NULL, ?, ?)", [kind, step.packed()])
             self.note(position=added.lastrowid or 0)
 
     def step(self, number: int) -> Step:
         return Step.unpacked(self.db.execute("SELECT data FROM steps WHERE id = ?", [number]).fetchone()[0])
 
-    def fills(self) -> Iterator[Step]:
-        """Those in effect, newest first."""
-        return (self.step(number) for number in reversed(self.done) if self.ids[number])
+    def changes(self) -> Iterator[Step]:
+        """The fills and jobs that are in effect, oldest first."""
+        return (self.step(number) for number in self.done if self.ids[number] != MARKS)
+
+    @property
+    def last_fill(self) -> int | None:
+        """The newest fill in effect, unless a job has changed the whole picture since."""
+        last = max((number for number in self.done if self.ids[number] != MARKS), default=None)
+        return last if last and self.ids[last] == FILL else None
 
     @property
     def done(self) -> list[int]:
@@ -75,4 +83,4 @@ class History:
 
     def _read(self) -> None:
         self.facts = Facts(*self.db.execute("SELECT * FROM facts").fetchone())
-        self.ids: dict[int, bool] = dict(self.db.execute("SELECT id, fills FROM steps ORDER BY id"))
+        self.ids: dict[int, int] = dict(self.db.execute("SELECT id, fills FROM steps ORDER BY id"))

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from unhole.errors import UnholeError
+from unhole.errors import UnholeError, needs
 from unhole.geometry import Box
 from unhole.server.editor.shapes import Shape
 from unhole.server.editor.sheet import Sheet
@@ -16,7 +16,7 @@ from unhole.server.editor.sheet import Sheet
 if TYPE_CHECKING:
     from unhole.detect.objects import Embedding, Selector
 
-INSTALL = 'Click-to-select needs the select extra: run pip install ".[select]" in a clone of unhole.'
+INSTALL = f"Click-to-select {needs('select')}."
 _one_at_a_time = threading.Lock()
 
 

@@ -1,5 +1,6 @@
 """A document while it is in memory: the original, the edited pixels, the marks, and views of all three."""
 
+import dataclasses
 import io
 from typing import TYPE_CHECKING, Literal
 
@@ -26,8 +27,9 @@ PALETTE = b"".join(
 
 
 class Sheet:
-    def __init__(self, picture: Picture) -> None:
-        self.picture, self.pixels = picture, picture.pixels.copy("C")
+    def __init__(self, picture: Picture, pixels: np.ndarray | None = None) -> None:
+        """`pixels`, if given, are the picture's after some edits."""
+        self.picture, self.pixels = picture, picture.pixels.copy("C") if pixels is None else pixels
         self.box = Box(0, 0, *self.pixels.shape[:2])
         self.marks = np.zeros(self.box.shape, np.uint8)
         self.marked = NOWHERE  # round all the marks
@@ -40,6 +42,24 @@ class Sheet:
             "original": edited.over(picture.pixels),
             "marks": Pyramid(self.marks, np.asarray, joined),
         }
+        if pixels is not None:
+            self.views["original"].refresh(self.box)
+
+    @property
+    def edited(self) -> Picture:
+        """The picture, with its pixels as they are now."""
+        return dataclasses.replace(self.picture, pixels=self.pixels)
+
+    def after(self, step: Step) -> "Sheet":
+        """This sheet, with the step made; or a new one, if the step is a job."""
+        if step.reshape is None or step.fill is None:
+            self.apply(step)
+            return self
+        pixels = np.ascontiguousarray(step.reshape.pixels(self.edited))
+        pixels[step.fill.hole] = step.fill.after
+        sheet = Sheet(step.reshape.of(self.picture), pixels)
+        sheet.apply(Step(sheet.box, step.reshape.padded(self.marks) ^ step.flips))
+        return sheet
 
     def apply(self, step: Step, *, forward: bool = True) -> dict[View, Box]:
         """Make a step or take it back, and say where each view changed."""

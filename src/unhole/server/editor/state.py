@@ -5,6 +5,7 @@ from pydantic import BaseModel
 from unhole.geometry import Box
 from unhole.server.editor.document import Changes, Document
 from unhole.server.editor.edits import usual_margin
+from unhole.server.editor.history import FILL, JOB
 from unhole.server.work import heard
 
 
@@ -39,6 +40,8 @@ class State(Summary):
     marked: Box
     has_hole: bool
     has_fill: bool
+    can_retry: bool
+    jobs: list[int]  # when these change, so may the whole picture and its size
     can_undo: bool
     can_redo: bool
     warnings: list[str]
@@ -60,7 +63,9 @@ def state(document: Document, changed: Changes | None = None) -> State:
         changed=changed or {},
         marked=sheet.marked,
         has_hole=sheet.has_hole,
-        has_fill=any(history.ids[number] for number in history.done),
+        has_fill=FILL in map(history.ids.get, history.done),
+        can_retry=history.last_fill is not None,
+        jobs=[number for number in history.done if history.ids[number] == JOB],
         can_undo=bool(history.done),
         can_redo=bool(history.undone),
         warnings=heard(),

@@ -1,12 +1,13 @@
 """One change to a document, holding enough to be made again or taken back."""
 
 import io
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import imagecodecs
 import numpy as np
 
 from unhole.geometry import Box
+from unhole.images import Reshape
 
 HOLE, GUIDE, AVOID = np.uint8(1), np.uint8(2), np.uint8(4)  # the bits of a pixel's marks
 NOWHERE = Box(0, 0, 0, 0)
@@ -24,16 +25,20 @@ class Step(NamedTuple):
     box: Box
     flips: np.ndarray  # the bits of the marks that change, over the box
     fill: Fill | None = None
+    reshape: Reshape | None = None  # of a job on the whole picture, which comes first; its fill has no `before`
 
     def packed(self) -> bytes:
         file = io.BytesIO()
-        np.savez(file, np.array(self.box), self.flips, *(self.fill or ()))
+        job: dict[str, Any] = {} if self.reshape is None else {"reshape": np.array(self.reshape)}
+        np.savez(file, np.array(self.box), self.flips, *(self.fill or ()), **job)
         return bytes(imagecodecs.zstd_encode(file.getvalue(), 1))
 
     @classmethod
     def unpacked(cls, data: bytes) -> "Step":
-        box, flips, *fill = np.load(io.BytesIO(imagecodecs.zstd_decode(data))).values()
-        return cls(Box(*box.tolist()), flips, Fill(*fill) if fill else None)
+        arrays = dict(np.load(io.BytesIO(imagecodecs.zstd_decode(data))))
+        reshape = Reshape(*arrays.pop("reshape").tolist()) if "reshape" in arrays else None
+        box, flips, *fill = arrays.values()
+        return cls(Box(*box.tolist()), flips, Fill(*fill) if fill else None, reshape)
 
 
 def union(first: Box, second: Box) -> Box:

@@ -22,7 +22,7 @@ export function commands({ session, toolbox, options, drawing }) {
     { name: "Larger brush", keys: ["]"], repeats: true, run: () => options.resize(options.size * 1.2 + 0.5) },
     { name: "Cancel the stroke", keys: ["Escape"], run: () => drawing.cancel() },
     { name: "Remove what is marked", id: "fill", keys: ["Enter"], when: soon("has_hole"), run: act("Removing…", "fill", method) },
-    { name: "Try the last fill again", id: "retry", keys: ["T"], when: soon("has_fill"), run: act("Trying again…", "retry", method) },
+    { name: "Try the last fill again", id: "retry", keys: ["T"], when: soon("can_retry"), run: act("Trying again…", "retry", method) },
     {
       name: "Grow the marks", id: "grow", keys: ["X"], when: soon("has_hole"),
       run: act("Growing…", "grow", () => ({ pixels: session.state.margin })),

@@ -7,6 +7,7 @@ import { $, icon } from "./dom.js";
 import { Drawing } from "./drawing.js";
 import { followGestures } from "./gestures.js";
 import { describe, offerThemes } from "./header.js";
+import { jobs } from "./jobs.js";
 import { Library } from "./library.js";
 import { complain, notify } from "./notices.js";
 import { Options } from "./options.js";
@@ -32,7 +33,7 @@ async function start() {
   const drawing = new Drawing(session, toolbox, options);
   followGestures(stage, drawing);
   prepareSelecting(session, toolbox, config);
-  bind(commands({ session, toolbox, options, drawing }), session);
+  bind([...commands({ session, toolbox, options, drawing }), ...jobs(session)], session);
 
   session.addEventListener("change", () => describe(session));
   session.addEventListener("open", () => {
@@ -41,6 +42,7 @@ async function start() {
     options.reset(session.state);
     listWaysToSave(session);
   });
+  session.addEventListener("job", () => listWaysToSave(session));
   toolbox.addEventListener("change", () => ($("#size").disabled = !toolbox.current.sized));
   for (const source of [toolbox, options]) source.addEventListener("change", () => drawing.hover());
   $("#size").addEventListener("input", () => drawing.hover(stage.camera.stage.map((side) => side / 2)));

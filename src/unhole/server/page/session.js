@@ -59,10 +59,16 @@ export class Session extends EventTarget {
     if (state.id !== this.state?.id) return;
     const steps = state.revision - this.state.revision;
     const isKnown = steps === 0 || (steps === 1 && Object.keys(state.changed).length);
+    const isResized = state.width !== this.state.width || state.height !== this.state.height;
+    const isOther = String(state.jobs) !== String(this.state.jobs);
     this.state = state;
+    if (isOther) {
+      this.stage.open(state, isResized);
+      this.#announce("job");
+    }
     for (const warning of state.warnings) notify(warning);
     this.#announce("change");
-    await this.stage.update(state, isKnown ? state.changed : undefined);
+    await this.stage.update(state, isOther ? {} : isKnown ? state.changed : undefined);
   }
 
   #announce(type) {

@@ -21,13 +21,13 @@ export class Stage {
     new ResizeObserver(() => this.#resize()).observe(this.node);
   }
 
-  open(state) {
+  open(state, fit = true) {
     const onload = () => (document.hidden ? this.#draw() : this.redraw()); // a hidden tab gets no frames
     const view = (name) => [name, new Tiles(state, name, this.tile, onload, complain)];
     this.#views = Object.fromEntries(["picture", "original", "marks"].map(view));
     this.#views.marks.extent = state.marked;
     this.shapes.clear();
-    Object.assign(this.camera, { picture: [state.width, state.height], fitted: true });
+    if (fit) Object.assign(this.camera, { picture: [state.width, state.height], fitted: true });
     this.#resize();
   }
 

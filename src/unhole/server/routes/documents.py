@@ -1,53 +1,34 @@
 """The routes behind the editor's page. They are private to it, and change with it."""
 
 from collections.abc import Callable
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 from fastapi import APIRouter, Query, Response, UploadFile
-from pydantic import BaseModel, Field
 
 from unhole import images
 from unhole.errors import UnholeError
 from unhole.geometry import Box
+from unhole.images.formats import SUFFIXES
 from unhole.server import downloads
-from unhole.server.downloads import FormatName
 from unhole.server.editor import edits, exports, selecting
 from unhole.server.editor.document import Changes, Document
 from unhole.server.editor.pyramid import TILE
-from unhole.server.editor.shapes import Shape, rasterised
+from unhole.server.editor.shapes import rasterised
 from unhole.server.editor.sheet import PAINTS, View
 from unhole.server.editor.state import State, Summary, state
 from unhole.server.editor.step import extent
 from unhole.server.editor.store import Store
 from unhole.server.methods import find_method
+from unhole.server.routes.bodies import Drawing, Extending, Filling, Finding, Growth, Restoring, Saved, Saving
 from unhole.server.settings import MB, Settings
 from unhole.server.work import Work
+from unhole.tasks import Job
+from unhole.tasks.colorize import Colorize
+from unhole.tasks.extend import Extend
+from unhole.tasks.restore import Restore
 
 Place = Annotated[int, Query(ge=0)]
 Side = Annotated[int, Query(ge=1, le=TILE)]
-
-
-class Drawing(Shape):
-    paint: edits.Paint = "hole"
-    margin: int = Field(0, ge=0, le=1000)
-    method: str | None = None  # to fill at once
-
-
-class Growth(BaseModel):
-    pixels: int = Field(ge=1, le=1000)
-
-
-class Filling(BaseModel):
-    method: str = "auto"
-
-
-class Saving(BaseModel):
-    what: Literal["picture", "layer", "mask"] = "picture"
-    format: FormatName | None = None
-
-
-class Saved(BaseModel):
-    revision: int
 
 
 def routes(settings: Settings, work: Work, store: Store) -> APIRouter:
@@ -66,7 +47,7 @@ def routes(settings: Settings, work: Work, store: Store) -> APIRouter:
             "documents": [Summary.of(document) for document in store.recent()],
             "tile": TILE,
             "paints": PAINTS,
-            "suffixes": [suffix for kind in downloads.BY_NAME.values() for suffix in kind.suffixes],
+            "suffixes": SUFFIXES,
             "max_upload": settings.max_upload_mb * MB,
             "cannot_select": None if selecting.installed() else selecting.INSTALL,
         }
@@ -141,11 +122,33 @@ def routes(settings: Settings, work: Work, store: Store) -> APIRouter:
     @router.post("/{key}/retry")
     async def retry(key: str, body: Filling) -> State:
         def action(document: Document) -> Changes:
-            if not (last := next(document.history.fills(), None)):
+            if not (last := document.history.last_fill):
                 raise UnholeError("Nothing has been filled yet.")
-            return document.commit(edits.refill(document.sheet, find_method(body.method), last))
+            return document.commit(edits.refill(document.sheet, find_method(body.method), document.history.step(last)))
 
         return await change(key, action)
+
+    async def run_job(key: str, make: Callable[[], Job], *, uses_marks: bool = False) -> State:
+        def action(document: Document) -> Changes:
+            return document.commit(edits.whole(document.sheet, make(), settings.max_pixels, uses_marks=uses_marks))
+
+        return await change(key, action)
+
+    @router.post("/{key}/find")
+    async def find(key: str, body: Finding) -> State:
+        return await change(key, lambda document: document.commit(edits.found(document.sheet, body.what)))
+
+    @router.post("/{key}/restore")
+    async def restore(key: str, body: Restoring) -> State:
+        return await run_job(key, lambda: Restore(**body.model_dump()), uses_marks=body.damage)
+
+    @router.post("/{key}/colorize")
+    async def colorize(key: str) -> State:
+        return await run_job(key, Colorize)
+
+    @router.post("/{key}/extend")
+    async def extend(key: str, body: Extending) -> State:
+        return await run_job(key, lambda: Extend(**body.model_dump(), on_blocks=True))
 
     @router.post("/{key}/undo")
     async def undo(key: str) -> State:
@@ -163,7 +166,8 @@ def routes(settings: Settings, work: Work, store: Store) -> APIRouter:
     async def file(key: str, saving: Saving) -> Response:
         def job() -> Response:
             with store.using(key) as document:
-                sheet, filled, name = document.sheet, document.filled(), document.history.facts.name
+                sheet, name = document.sheet, document.history.facts.name
+                filled = document.changed(by_jobs=saving.what != "mask")
                 if saving.what == "picture":
                     target = downloads.chosen_format(sheet.picture, saving.format)
                     return downloads.download(sheet.picture, sheet.pixels, filled, target, name)

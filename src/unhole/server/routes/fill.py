@@ -80,8 +80,7 @@ def routes(settings: Settings, work: Work) -> APIRouter:
     @router.get("/methods", responses=problems.documented(problems.Problem, 401, 403))
     async def methods() -> list[MethodInfo]:
         """The methods that can run now. The first is the default."""
-        found = (registry.METHODS[name][0] for name in api.list_methods())
-        return [MethodInfo.model_validate(traits, from_attributes=True) for traits in found]
+        return [MethodInfo.model_validate(traits, from_attributes=True) for traits in registry.runnable().values()]
 
     @router.get("/health", responses=problems.documented(problems.Problem, 403), openapi_extra={"security": []})
     async def health() -> Health:

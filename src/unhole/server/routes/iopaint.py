@@ -12,15 +12,12 @@ from pydantic import BaseModel, Field
 from unhole import api, images
 from unhole.errors import UnholeError
 from unhole.methods.base import Method
+from unhole.methods.registry import STAND_INS
 from unhole.server import downloads, problems
 from unhole.server.editor.colours import Colours
 from unhole.server.methods import find_method
 from unhole.server.settings import Settings
 from unhole.server.work import Work
-
-# What runs when a client asks for one of IOPaint's erasing models, and unhole has no method of that name.
-STAND_INS = dict.fromkeys(("lama", "anime-lama", "ldm", "zits", "mat", "fcf", "manga", "migan"), "auto")
-STAND_INS["cv2"] = "telea"
 
 
 class Inpaint(BaseModel):

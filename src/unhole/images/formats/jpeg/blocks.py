@@ -30,7 +30,7 @@ class Blocks:
     scans: list[tuple[Scan, dict[int, bytes]]]  # each with its Huffman tables
 
     @classmethod
-    def read(cls, frame: Frame, segments: list[Segment]) -> "Blocks":
+    def read(cls, frame: Frame, segments: list[Segment], *, blank: bool = False) -> "Blocks":
         """Decode every scan. Unlike libjpeg, which shows grey for what is missing, this refuses damaged data."""
         if len(bodies(segments, SOS)) > MAX_SCANS:
             raise UnholeError(f"it has more than {MAX_SCANS} scans")
@@ -57,11 +57,30 @@ class Blocks:
                 scan = self._scan(body, interval)
                 for component in scan.unit[:, 0].tolist():
                     self.steps.setdefault(component, quantisation[frame.components[component][3]])
-                decode_scan(data, scan, huffman, self.coefficients)
+                if not blank:
+                    decode_scan(data, scan, huffman, self.coefficients)
                 self.scans.append((scan, huffman))
         if len(self.steps) < len(grids) or (frame.marker == PROGRESSIVE and segments[-1].marker != EOI):
             raise UnholeError("it is cut short")
         return self
+
+    @property
+    def unit(self) -> np.ndarray:
+        """The height and width, in pixels, by which the picture can be moved without coding it again."""
+        return 8 * np.array(_unit(self.frame)[::-1])
+
+    def placed(self, corner: np.ndarray, height: int, width: int) -> "Blocks":
+        """In a larger, grey frame, with the top left corner at a multiple of `unit`."""
+        size, frame = struct.pack(">HH", height, width), self.frame._replace(height=height, width=width)
+        segments = [
+            item._replace(body=item.body[:1] + size + item.body[5:]) if item.marker == frame.marker else item
+            for item in self.segments
+        ]
+        larger = Blocks.read(frame, segments, blank=True)
+        for old, new, (_, h, v, _) in zip(self.grids, larger.grids, frame.components, strict=True):
+            top, left = corner // self.unit * (v, h)
+            larger.coefficients[new[top : top + len(old), left : left + old.shape[1]]] = self.coefficients[old]
+        return larger
 
     def rewrite(self, samples: np.ndarray, changed: np.ndarray) -> list[Segment]:
         """The segments, coded as before, with the blocks that hold a changed pixel made to show `samples`."""

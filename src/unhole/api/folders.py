@@ -1,0 +1,76 @@
+"""The call that works through a folder."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+from unhole.errors import UnholeError, whole
+from unhole.images import MAX_PIXELS
+from unhole.tasks import Job
+from unhole.tasks.colorize import Colorize
+from unhole.tasks.extend import Extend
+from unhole.tasks.remove import Find, PathLike, Remove
+from unhole.tasks.restore import Restore
+
+if TYPE_CHECKING:
+    from unhole.batch.run import Summary
+
+JOBS: dict[str, Callable[..., Job]] = {
+    "fill": Remove.of,
+    "mask": Find,
+    "restore": Restore,
+    "colorize": Colorize,
+    "extend": partial(Extend, on_blocks=True),
+}
+
+
+def process_folder(
+    job: str,
+    source: PathLike,
+    destination: PathLike,
+    masks: PathLike | None = None,
+    *,
+    workers: int | None = None,
+    ray: str | None = None,
+    memory_mb: int | None = None,
+    overwrite: bool = False,
+    max_pixels: int = MAX_PIXELS,
+    report: PathLike | None = None,
+    progress: bool = False,
+    **options: Any,
+) -> "Summary":
+    """Do one job to every picture below a folder, keeping names and formats. The same call again does what is left.
+
+    Workers are new processes, so a script must make this call under `if __name__ == "__main__":`.
+
+    Args:
+        job: `fill`, `mask`, `restore`, `colorize` or `extend`.
+        source: A folder, or an fsspec URL; as are `destination` and `masks`.
+        masks: For `fill` and `restore`: one mask for all, or a folder of masks named after their pictures.
+        workers: Pictures worked on at once; by default, one a core.
+        ray: The address of a Ray cluster, or `local`.
+        memory_mb: For the workers of one machine; by default, most of what is free.
+        overwrite: Replace results that exist.
+        max_pixels: Larger pictures fail.
+        report: The JSON Lines file; by default `unhole-report.jsonl`, beside the results.
+        progress: Show a bar, and name each failure, on standard error.
+        **options: As for the job's own call.
+
+    Returns:
+        How many files were `done`, `skipped`, `failed` and `ignored`, and the path of the `report`.
+
+    Raises:
+        UnholeError: If the job cannot start, or the disk is full. A bad file only counts as `failed`.
+    """
+    from unhole.batch.run import Means, run
+
+    if job not in JOBS:
+        raise UnholeError(f"There is no job {job!r}. Give one of {', '.join(JOBS)}.")
+    made = JOBS[job](**options)
+    if masks is not None and (job in ("colorize", "extend") or options.get("damage") is False):
+        raise UnholeError(f"This {job} takes no masks.")
+    if isinstance(made, Find):
+        made.check(masked=masks is not None)
+    count, memory = whole("workers", workers or 0), whole("memory_mb", memory_mb or 0) << 20
+    means = Means(count or None, ray, memory or None, max_pixels, overwrite, report, progress)
+    return run(made, source, masks, destination, means)

@@ -1,0 +1,71 @@
+"""What `--find` and `--box` name."""
+
+import functools
+import pkgutil
+from collections.abc import Callable, Iterable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from unhole.detect import channels
+from unhole.errors import UnholeError
+from unhole.geometry import Box
+from unhole.images import Picture
+
+Rectangle = Sequence[int]  # x, y, width and height
+KINDS = "text, scratches, alpha, infrared or color:#RRGGBB"
+
+
+class Search(NamedTuple):
+    """The ways to mark a picture without a mask. What they mark is joined."""
+
+    kinds: tuple[str, ...] = ()
+    boxes: tuple[Rectangle, ...] = ()
+    within: Rectangle | None = None  # where what is found must lie
+
+    @classmethod
+    def of(
+        cls, kinds: str | Iterable[str], boxes: Iterable[Rectangle] = (), within: Rectangle | None = None
+    ) -> "Search":
+        """Checked, so that a mistake shows before any picture is read."""
+        kinds = (kinds,) if isinstance(kinds, str) else tuple(kinds)
+        for kind in kinds:
+            _finder(kind)
+        if within is not None and not kinds:
+            raise UnholeError("within limits what is found, so it needs something to find.")
+        return cls(kinds, tuple(map(_checked, boxes)), None if within is None else _checked(within))
+
+    def mask(self, picture: Picture) -> np.ndarray:
+        found = np.zeros(picture.pixels.shape[:2], bool)
+        area = np.s_[:, :] if self.within is None else _placed(self.within, found.shape).slices
+        for kind in self.kinds:
+            found[area] |= _finder(kind)(picture)[area]
+        for box in self.boxes:
+            found[_placed(box, found.shape).slices] = True
+        return found
+
+
+def _finder(kind: str) -> Callable[[Picture], np.ndarray]:
+    name, _, detail = str(kind).partition(":")
+    if name in ("text", "scratches"):  # only these need ONNX Runtime
+        return pkgutil.resolve_name(f"unhole.detect.{name}:finder")(detail)
+    if name in ("color", "colour"):
+        channels.key_colour(detail)
+        return functools.partial(channels.colour, name=detail)
+    if kind not in ("alpha", "infrared"):
+        raise UnholeError(f"Cannot find {kind!r}. Give {KINDS}.")
+    return getattr(channels, kind)
+
+
+def _checked(box: Rectangle) -> Rectangle:
+    numbers = np.array(box, object)
+    if numbers.shape != (4,) or not all(isinstance(n, int | np.integer) for n in numbers) or min(numbers[2:]) < 1:
+        raise UnholeError(f"A box is four whole numbers: x, y, width and height. {box!r} is not.")
+    return tuple(map(int, numbers))
+
+
+def _placed(rectangle: Rectangle, shape: tuple[int, ...]) -> Box:
+    x, y, width, height = rectangle
+    if min((box := Box(y, x, y + height, x + width).grown(0, shape)).shape) <= 0:
+        raise UnholeError(f"The box {x},{y},{width},{height} lies outside the picture, which is {shape[1]}×{shape[0]}.")
+    return box

@@ -1,0 +1,51 @@
+"""Lettering: a small network marks the strokes, with their outlines and shadows, in each line of text."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from unhole.detect import lines
+from unhole.detect.marking import logits
+from unhole.geometry import Box
+from unhole.images import Picture
+from unhole.images.tones import as_rgb
+from unhole.methods import neural
+from unhole.methods.registry import WEIGHTS
+from unhole.pixels import resize
+
+ROOM = 1.2, 0.4  # heights added to a line's length and height, for punctuation, accents and shadows
+HEIGHTS = 26, 56  # of a line, in pixels, at which its strokes are looked for
+STROKE = -1.8  # the logit from which a pixel is taken: to miss one costs more than to take one too many
+LEAST_INK = 0.02  # of a line's area, or else it is not lettering that lies on the picture
+
+
+def finder(model: str = "") -> Callable[[Picture], np.ndarray]:
+    """`model` is the path of an exported stroke network of the user's own."""
+    lines.model("det")
+    network = neural.load(Path(model) if model else WEIGHTS / "stroke-net.onnx", "strokes")
+    return lambda picture: _strokes(network, as_rgb(picture))
+
+
+def _strokes(network: neural.Network, rgb: np.ndarray) -> np.ndarray:
+    found, covered = np.zeros(rgb.shape[:2], bool), np.zeros(rgb.shape[:2], bool)
+    for line in lines.candidates(rgb):
+        x, y, wide, tall = cv2.boundingRect(line.corners(*ROOM))
+        box = Box(y, x, y + tall, x + wide).grown(round(line.height / 3), found.shape)
+        core, inside = (_area(line.corners(*room), box) for room in ((0, -0.3), ROOM))
+        if covered[box.slices][core].all() or not lines.is_text(rgb, line):
+            continue
+        zoom = np.clip(line.height, *HEIGHTS) / line.height
+        shape = tuple(max(1, round(side * zoom)) for side in box.shape)
+        scores = logits(network, resize(rgb[box.slices], shape, cv2.INTER_AREA if zoom < 1 else cv2.INTER_CUBIC))
+        scores = resize(scores, box.shape, cv2.INTER_LINEAR)
+        if np.mean(scores[inside] > 0) >= LEAST_INK:
+            found[box.slices] |= inside & (scores > STROKE)
+            covered[box.slices] |= inside
+    return found
+
+
+def _area(corners: np.ndarray, box: Box) -> np.ndarray:
+    sheet = np.zeros(box.shape, np.uint8)
+    return cv2.fillConvexPoly(sheet, np.rint(corners - (box.left, box.top)).astype(np.int32), 1).view(bool)

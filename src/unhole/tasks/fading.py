@@ -1,0 +1,70 @@
+"""Correct fading: bring a print's darkest and lightest tones back towards black and white."""
+
+import numpy as np
+
+from unhole.images import Picture
+from unhole.images.tones import Tones, bands
+from unhole.pixels import LUMA
+from unhole.tasks import chroma
+
+TAILS = 0.2, 99.8  # per cent: the tones that stand for black and white
+BLACK, WHITE = 0.02, 0.96  # where they go; those beyond are squeezed, not clipped
+SOUND = 0.09, 0.65  # a picture that reaches these has not faded: many scenes hold no white
+MOST_GAIN, MOST_CAST = 2.5, 1.35  # of contrast; and of one channel's gain over another's
+
+
+def correct_fading(picture: Picture) -> bool:
+    """In place. Tells whether there was any. Dyes fade at their own rates, but a toned print keeps its tone."""
+    pixels, tones = picture.pixels, Tones(picture)
+    step = 1 + int(np.sqrt(pixels[..., 0].size / 250_000))
+    sample = pixels[::step, ::step]
+    seen = np.isfinite(sample).all(2) & (True if picture.alpha is None else sample[..., picture.alpha] > 0)
+    if picture.colour == "cmyk" or seen.sum() < 64:  # inks are a printer's choice
+        return False
+    values = tones.read(sample)[seen].clip(0, 1)
+    low, high = np.percentile(values @ LUMA if tones.count == 3 else values[:, 0], TAILS)
+    if high - low < 0.05:  # a blank
+        return False
+    if tones.count == 3 and not _is_toned(values):
+        lows, highs = np.percentile(values, TAILS, axis=0)
+        if lows.max() <= SOUND[0] and high >= SOUND[1]:
+            return False
+        spans = (highs - lows).clip((highs - lows).max() / MOST_CAST)
+        lows = np.minimum(lows, 1 - spans)
+        curves = [_curve(start, start + span) for start, span in zip(lows, spans, strict=True)]
+    elif low <= SOUND[0] and high >= SOUND[1]:
+        return False
+    else:
+        curves = [_curve(low, high)]
+    for rows in bands(pixels.shape):
+        band = tones.read(pixels[rows])
+        if len(curves) == tones.count:
+            for channel, curve in enumerate(curves):
+                band[..., channel] += _shift(band[..., channel], curve)
+        else:
+            _shift_toned(band, curves[0])
+        tones.write(band, pixels[rows])
+    return True
+
+
+def _is_toned(colours: np.ndarray) -> bool:
+    """Whether brightness alone all but decides the colour."""
+    terms = np.vander(colours @ LUMA, 4)
+    return bool((colours - terms @ np.linalg.lstsq(terms, colours)[0]).std() < 0.05 * terms[:, 2].std())
+
+
+def _curve(low: float, high: float) -> np.ndarray:
+    """How far each of 4096 tones moves."""
+    span = min(max(WHITE, high) - min(BLACK, low), MOST_GAIN * (high - low))
+    start = min(BLACK, low) if span < MOST_GAIN * (high - low) else (1 - span) * low / (1 - high + low)
+    tones = np.linspace(0, 1, 4096)
+    return (np.interp(tones, [0, low, high, 1], [0, start, start + span, 1]) - tones).astype(np.float32)
+
+
+def _shift(plane: np.ndarray, curve: np.ndarray) -> np.ndarray:
+    return curve.take((plane * np.float32(len(curve) - 1) + np.float32(0.5)).astype(np.int32), mode="clip")
+
+
+def _shift_toned(rgb: np.ndarray, curve: np.ndarray) -> None:
+    luma, colours = chroma.split(rgb)
+    rgb[...] = chroma.joined(luma + _shift(luma, curve), colours)
