@@ -131,7 +131,7 @@ def test_an_output_folder_inside_the_input_is_not_read_again(archive, inline):
 def test_a_picture_too_large_for_a_workers_share_is_still_done(archive, inline):
     archive.add("a.png")
     archive.add("huge.png", shape=(1200, 1600))
-    assert archive.fill(workers=2, memory_mb=720)[:3] == (2, 0, 0)
+    assert archive.fill(workers=2, memory_mb=810)[:3] == (2, 0, 0)
     assert archive.fill(overwrite=True, max_pixels=10**6)[:3] == (1, 0, 1)
 
 

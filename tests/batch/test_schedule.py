@@ -44,11 +44,11 @@ def worked(*names):
 
 
 def test_a_huge_picture_is_decoded_only_once_memory_is_set_aside_for_it():
-    ended, workers = worked(1, 2, 120, 3, 4, 5, 6, 7)
+    ended, workers = worked(1, 2, 70, 3, 4, 5, 6, 7)
     assert {outcome.status for outcome in ended.values()} == {"done"}
-    first, second = (pixels for name, pixels in workers.given if name == "120")
+    first, second = (pixels for name, pixels in workers.given if name == "70")
     assert 4 * (schedule.WORKER + schedule.PER_PIXEL * first) <= MEMORY
-    assert second == 120_000_000
+    assert second == 70_000_000
     assert max(workers.taken) < schedule.PER_PIXEL * second + 2 * schedule.WORKER  # so it ran alone
 
 

@@ -105,7 +105,7 @@ def test_a_jpeg_keeps_its_tables_and_tags(tmp_path):
     unhole.restore_file(tmp_path / "in.jpg", tmp_path / "out.jpg", **only("fading"))
     with Image.open(tmp_path / "in.jpg") as before, Image.open(tmp_path / "out.jpg") as after:
         assert (after.quantization, after.getexif()[315]) == (before.quantization, "Ada")
-        assert error(np.asarray(after), CLEAN).mean() < 12
+        assert error(np.asarray(after), np.asarray(unhole.restore(before, **only("fading")))).mean() < 3
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,8 @@ from typing import NamedTuple, Protocol
 from unhole.batch.worker import Order, Outcome
 from unhole.errors import UnholeError
 
-WORKER, PER_PIXEL, PER_BYTE = 350 << 20, 30, 3  # bytes that a job may take: to begin with, and by its picture and file
+WORKER, PER_PIXEL, PER_BYTE = 400 << 20, 50, 3  # bytes that a job may take: to begin with, and by its picture and file
+LEAST_PER_PIXEL = 12  # bytes that even a small fill takes
 USUAL_PIXELS = 30_000_000  # a worker takes up a larger picture only once memory is set aside for it
 ATTEMPTS = 3
 
@@ -49,9 +50,9 @@ def worked(orders: Iterable[Order], workers: Workers, max_pixels: int) -> Iterat
     answered = deaths = 0
     while True:
         while len(out) < workers.count and (turn := waiting.popleft() if waiting else next(fresh, None)):
-            if turn.memory > 2 * workers.memory:  # the estimate is generous, but not by this much
-                need, room = turn.memory >> 20, workers.memory >> 20
-                yield turn.order, Outcome("failed", f"It may need {need} MB of memory, and {room} MB are allowed.")
+            if (least := LEAST_PER_PIXEL * turn.order.max_pixels + 2 * turn.order.item.size) > workers.memory:
+                need, room = least >> 20, workers.memory >> 20
+                yield turn.order, Outcome("failed", f"It needs over {need} MB of memory, and {room} MB are allowed.")
             elif out and not workers.has_room(sum(other.memory for other in (turn, *out.values()))):
                 waiting.appendleft(turn)
                 break

@@ -5,14 +5,13 @@ import numpy as np
 from PIL import ImageColor
 
 from unhole.errors import UnholeError
-from unhole.geometry import Box, dilate
+from unhole.geometry import dilate
 from unhole.images import Picture
 from unhole.images.picture import COLOUR_CHANNELS
-from unhole.images.tones import as_rgb, bands
-from unhole.pixels import times
+from unhole.images.tones import as_rgb
 
 TOLERANCE, LOSSY_TOLERANCE = 8, 40  # levels in 255, in each channel
-FRINGE, TINTED = 2, 0.15  # pixels beside the key colour count too, if they have gone this share of the way to it
+FRINGE, SOFT = 2, 0.9  # pixels round the paint count too, if the first of them are this much nearer to its colour
 WIDEST_DUST, DARKER = 65, 0.85  # pixels; and the share of the infrared round it that dust lets through at most
 
 
@@ -36,27 +35,10 @@ def colour(picture: Picture, name: str) -> np.ndarray:
     rgb, key = as_rgb(picture), np.array(key_colour(name), float)
     tolerance = TOLERANCE if picture.lossless else LOSSY_TOLERANCE
     found = cv2.inRange(rgb, key - tolerance, key + tolerance) > 0
-    paint, reach = found.copy(), 3 * FRINGE + 1
-    for rows in bands(found.shape):
-        if (box := Box.around(paint[rows]).moved(rows.start, 0)).area:
-            inner = box.grown(FRINGE, found.shape)
-            box = inner.grown(reach, found.shape)
-            tinted = _tinted(rgb[box.slices].astype(np.float32), paint[box.slices], key)
-            found[inner.slices] |= tinted[inner.moved(-box.top, -box.left).slices]
-    return found
-
-
-def _tinted(rgb: np.ndarray, paint: np.ndarray, key: np.ndarray) -> np.ndarray:
-    """The pixels near the paint that lie between it and what is just beyond them."""
-    near, side = dilate(paint, FRINGE), (4 * FRINGE + 1,) * 2
-    clear = (~near).astype(np.float32)
-    ring, weight = near & ~paint, cv2.blur(clear, side)
-    beyond = cv2.blur(times(rgb, clear), side)[ring] / np.maximum(weight[ring], 1e-6)[:, None]
-    way, gone = key - beyond, rgb[ring] - beyond
-    along = (way * gone).sum(1)
-    share = along / np.maximum((way**2).sum(1), 1)
-    ring[ring] = (weight[ring] > 1e-3) & (share > TINTED) & (share * along > 0.8 * (gone**2).sum(1))
-    return ring
+    near = dilate(found, FRINGE)
+    rings = dilate(found, 1) & ~found, dilate(near, 1) & ~near
+    beside, beyond = (np.abs(rgb[ring] - key).sum() / max(ring.sum(), 1) for ring in rings)
+    return near if beside < SOFT * beyond or not picture.lossless else found
 
 
 def infrared(picture: Picture) -> np.ndarray:

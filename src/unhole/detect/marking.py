@@ -16,15 +16,20 @@ TILE, CONTEXT = 1024, 48  # pixels
 
 
 def marked(network: "Network", rgb: np.ndarray, least: float, sure: float) -> np.ndarray:
-    """Each patch of pixels whose logits pass `least`, if somewhere in it they pass `sure`. Memory goes by the tile."""
+    """What is `confirmed` in a picture of any size. Memory goes by the tile."""
     found = np.zeros(rgb.shape[:2], bool)
     for core, box in _tiles(found.shape):
-        scores = logits(network, rgb[box.slices])
-        labels, patches = components(scores > least)
-        kept = np.zeros(len(patches) + 1, bool)
-        kept[labels[scores > sure]] = True
-        found[core.slices] = kept[labels[core.moved(-box.top, -box.left).slices]]
+        tile = confirmed(logits(network, rgb[box.slices]), least, sure)
+        found[core.slices] = tile[core.moved(-box.top, -box.left).slices]
     return found
+
+
+def confirmed(scores: np.ndarray, least: float, sure: float) -> np.ndarray:
+    """Each patch of pixels whose logits pass `least`, if somewhere in it they pass `sure`."""
+    labels, patches = components(scores > least)
+    kept = np.zeros(len(patches) + 1, bool)
+    kept[labels[scores > sure]] = True
+    return kept[labels]
 
 
 def logits(network: "Network", rgb: np.ndarray) -> np.ndarray:

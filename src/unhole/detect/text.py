@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from unhole.detect import lines
-from unhole.detect.marking import logits
+from unhole.detect.marking import confirmed, logits
 from unhole.geometry import Box
 from unhole.images import Picture
 from unhole.images.tones import as_rgb
@@ -17,7 +17,7 @@ from unhole.pixels import resize
 
 ROOM = 1.2, 0.4  # heights added to a line's length and height, for punctuation, accents and shadows
 HEIGHTS = 26, 56  # of a line, in pixels, at which its strokes are looked for
-STROKE = -1.8  # the logit from which a pixel is taken: to miss one costs more than to take one too many
+STROKE, SURE = -1.9, 0.3  # logits: a stroke is followed far into doubt, since a missed pixel leaves a trace
 LEAST_INK = 0.02  # of a line's area, or else it is not lettering that lies on the picture
 
 
@@ -41,7 +41,7 @@ def _strokes(network: neural.Network, rgb: np.ndarray) -> np.ndarray:
         scores = logits(network, resize(rgb[box.slices], shape, cv2.INTER_AREA if zoom < 1 else cv2.INTER_CUBIC))
         scores = resize(scores, box.shape, cv2.INTER_LINEAR)
         if np.mean(scores[inside] > 0) >= LEAST_INK:
-            found[box.slices] |= inside & (scores > STROKE)
+            found[box.slices] |= inside & confirmed(scores, STROKE, SURE)
             covered[box.slices] |= inside
     return found
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from unhole import threads
 from unhole.errors import UnholeError
 from unhole.images.formats.jpeg.entropy import Scan, decode_scan, encode_scan
 from unhole.images.formats.jpeg.segments import DHT, DQT, DRI, EOI, PROGRESSIVE, SOS, Frame, Segment, bodies, split
@@ -85,26 +86,17 @@ class Blocks:
     def rewrite(self, samples: np.ndarray, changed: np.ndarray) -> list[Segment]:
         """The segments, coded as before, with the blocks that hold a changed pixel made to show `samples`."""
         coefficients = self.coefficients.copy()
+        samples, changed, work = np.ascontiguousarray(samples), np.ascontiguousarray(changed), []
         for component, grid in enumerate(self.grids):
-            wide, tall = np.floor_divide(_unit(self.frame), self.frame.components[component][1:3]).tolist()
+            wide, tall = self._cell(component)
             touched = _touched(changed, 8 * tall, 8 * wide)
             # Blocks beyond the edge repeat it, so they change with it.
             touched = np.pad(touched, [(0, more) for more in np.subtract(grid.shape, touched.shape)], mode="edge")
             places = np.argwhere(touched)
-            for batch in np.array_split(places, 1 + len(places) * tall * wide // 4096):
-                ys = (batch[:, :1] * 8 * tall + np.arange(8 * tall)).clip(max=self.frame.height - 1)[:, :, None]
-                xs = (batch[:, 1:] * 8 * wide + np.arange(8 * wide)).clip(max=self.frame.width - 1)[:, None, :]
-                hole, index = changed[ys, xs], grid[batch[:, 0], batch[:, 1]]
-                # A chroma sample that is partly in the hole takes the fill's colour alone: the rest is stained.
-                sums, counts = (
-                    values.reshape(-1, 8, tall, 8, wide).sum(axis=(2, 4), dtype=np.float32).reshape(-1, 64)
-                    for values in (self._component(samples[ys, xs], component) * hole, hole)
-                )
-                steps, half = self.steps[component], 1 << self.frame.bits - 1
-                known = _product(coefficients[index] * steps, BASIS).clip(-half, half - 1)
-                wanted = np.where(counts > 0, sums / counts.clip(1), known)
-                levels = _rounded(_product(wanted, BASIS.T) / steps, coefficients[index], ~counts.all(axis=1))
-                coefficients[index] = levels.clip(1 - 8 * half, 8 * half - 1)
+            work += [(component, batch) for batch in np.array_split(places, 1 + len(places) * tall * wide // 4096)]
+        threads.each(
+            lambda job: self._recode(coefficients, samples, changed, *job), [job for job in work if len(job[1])]
+        )
 
         segments, scans, written = [], iter(self.scans), dict[int, bytes]()
         for segment in self.segments:
@@ -118,6 +110,29 @@ class Blocks:
             elif segment.marker != DHT:
                 segments.append(segment)
         return segments
+
+    def _recode(
+        self, coefficients: np.ndarray, samples: np.ndarray, changed: np.ndarray, component: int, places: np.ndarray
+    ) -> None:
+        """Make one component's blocks at these places show `samples`."""
+        (wide, tall), index = self._cell(component), self.grids[component][places[:, 0], places[:, 1]]
+        ys = (places[:, :1] * 8 * tall + np.arange(8 * tall)).clip(max=self.frame.height - 1)[:, :, None]
+        xs = (places[:, 1:] * 8 * wide + np.arange(8 * wide)).clip(max=self.frame.width - 1)[:, None, :]
+        flat = ys * self.frame.width + xs
+        hole, wanted = changed.take(flat), self._component(samples.reshape(changed.size, -1).take(flat, 0), component)
+        # A chroma sample that is partly in the hole takes the fill's colour alone: the rest is stained.
+        sums, counts = (_pooled(values, tall, wide) for values in (wanted * hole, hole))
+        steps, half, rim = self.steps[component], 1 << self.frame.bits - 1, ~counts.all(axis=1)
+        wanted, old = sums / counts.clip(1), coefficients[index]
+        known = _product(old[rim] * steps, BASIS).clip(-half, half - 1)
+        wanted[rim] = np.where(counts[rim] > 0, wanted[rim], known)
+        levels = _product(wanted, BASIS.T) / steps
+        levels[rim] = _without_ringing(levels[rim], old[rim])
+        coefficients[index] = np.rint(levels).clip(1 - 8 * half, 8 * half - 1)
+
+    def _cell(self, component: int) -> list[int]:
+        """The width and height, in pixels, of one of its samples."""
+        return np.floor_divide(_unit(self.frame), self.frame.components[component][1:3]).tolist()
 
     def _component(self, samples: np.ndarray, component: int) -> np.ndarray:
         """One component of decoded samples, centred on zero."""
@@ -157,13 +172,18 @@ def _touched(changed: np.ndarray, height: int, width: int) -> np.ndarray:
     return np.logical_or.reduceat(bands, np.arange(0, changed.shape[1], width), axis=1)
 
 
-def _rounded(levels: np.ndarray, old: np.ndarray, rim: np.ndarray) -> np.ndarray:
-    """The nearest coefficients, less faint detail where an edge has left a smooth block: that is the edge's ringing."""
-    nearest = np.rint(levels)
-    smooth = rim & ((abs(levels[:, 1:]) > 1).sum(axis=1) <= 4)
+def _pooled(blocks: np.ndarray, tall: int, wide: int) -> np.ndarray:
+    """The sum of the pixels under each of a block's 64 samples."""
+    parts = (blocks[:, y::tall, x::wide] for y in range(tall) for x in range(wide))
+    return sum(parts, np.zeros((len(blocks), 8, 8), np.float32)).reshape(-1, 64)
+
+
+def _without_ringing(levels: np.ndarray, old: np.ndarray) -> np.ndarray:
+    """Less faint detail where an edge has left a smooth block: that is the edge's ringing."""
+    smooth = (abs(levels[:, 1:]) > 1).sum(axis=1) <= 4
     ringing = (smooth & (abs(levels - old).max(axis=1) > 2))[:, None] & (abs(levels) < FAINT)
-    nearest[:, 1:][ringing[:, 1:]] = 0
-    return nearest
+    levels[:, 1:][ringing[:, 1:]] = 0
+    return levels
 
 
 def _product(rows: np.ndarray, matrix: np.ndarray) -> np.ndarray:
