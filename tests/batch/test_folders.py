@@ -125,7 +125,24 @@ def test_an_output_folder_inside_the_input_is_not_read_again(archive, inline):
     archive.add("a.png")
     archive.out = archive.source / "out"
     assert [archive.fill()[:4], archive.fill()[:4]] == [(1, 0, 0, 0), (0, 1, 0, 0)]
+    archive.out = archive.source / "other"
+    assert archive.fill(grow=1)[:4] == (1, 0, 0, 1)
     assert list(archive.results()) == ["a.png"]
+
+
+def test_a_png_that_is_named_as_a_jpeg_stays_lossless(archive, inline):
+    archive.add("a.png")
+    wanted = archive.alone("a.png")
+    (archive.source / "a.png").rename(archive.source / "a.JPG")
+    archive.fill()
+    assert archive.results() == {"a.JPG": wanted}
+
+
+def test_a_run_that_made_nothing_can_be_corrected(archive, inline):
+    archive.add("a.png")
+    archive.put("mask.png", HOLE | True)
+    assert archive.fill().failed == 1
+    assert archive.fill(invert_mask=True).done == 1
 
 
 def test_a_picture_too_large_for_a_workers_share_is_still_done(archive, inline):

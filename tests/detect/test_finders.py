@@ -11,7 +11,7 @@ from skimage import data
 
 import unhole
 from unhole import UnholeError, UnholeWarning
-from unhole.detect import lines, marking
+from unhole.detect import lines, scratches
 from unhole.geometry import dilate
 from unhole.methods.registry import WEIGHTS
 
@@ -39,7 +39,7 @@ def test_tiles_and_depth_make_little_difference(monkeypatch):
     spoiled, _ = cracked(data.chelsea(), 5)
     whole = unhole.find_scratches(spoiled)
     assert np.array_equal(unhole.find_scratches(spoiled * np.uint16(257)), whole)
-    monkeypatch.setattr(marking, "TILE", 160)
+    monkeypatch.setattr(scratches, "TILE", 160)
     assert f1(unhole.find_scratches(spoiled), whole) > 0.95
 
 

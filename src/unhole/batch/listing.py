@@ -11,6 +11,7 @@ from unhole.batch.places import Place, explained
 from unhole.errors import UnholeError
 from unhole.images.formats import SUFFIXES
 
+MARKER, REPORT = ".unhole-job.json", "unhole-report.jsonl"  # what a job leaves beside its results
 MASK_ENDING = re.compile(r"_mask(\d*)$", re.IGNORECASE)  # LaMa numbers a picture's masks
 
 
@@ -51,6 +52,9 @@ class Layout:
                 raise
             yield Item(prefix, "", verdict=("failed", str(error)))
             return
+        if prefix and folder.system.exists((folder / MARKER).path):
+            yield Item(prefix, "", verdict=("ignored", "It holds the results of another job."))
+            return
         pictures = [name for name, size in entries.items() if _is_picture(name, size)]
         if mask_folder and mask_folder.identity == folder.identity:
             masks = [name for name in masks if MASK_ENDING.search(_stem(name))]
@@ -62,7 +66,7 @@ class Layout:
             mask = item.mask and prefix + item.mask
             yield Item(prefix + item.name, prefix + item.output, mask, entries[item.name] or 0, item.verdict)
         for name, size in entries.items():
-            if size is not None and not _is_picture(name, size):
+            if size is not None and not _is_picture(name, size) and name != REPORT:
                 yield Item(prefix + name, "", verdict=("ignored", "Its name is not that of a supported picture."))
         for name, size in entries.items():
             if size is None and (identity := (folder / name).identity) not in passed:

@@ -7,6 +7,7 @@ import signal
 import threading
 from concurrent.futures import Future, ProcessPoolExecutor
 from pathlib import Path
+from unittest import mock
 
 import psutil
 
@@ -40,7 +41,8 @@ class Local:
                 pool.shutdown()
         arguments = max(1, threads.count() // self.count), str(Path.cwd())
         pool = ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), _start, arguments)
-        self.pools[pool] = pool.submit(worker.process, order)
+        with mock.patch.dict(os.environ, OMP_NUM_THREADS=str(arguments[0])):  # NumPy reads it as the worker starts
+            self.pools[pool] = pool.submit(worker.process, order)
         return self.pools[pool]
 
     def close(self) -> None:

@@ -13,8 +13,6 @@ from unhole.batch.listing import Item
 from unhole.batch.places import explained
 from unhole.batch.worker import Outcome
 
-NAME = "unhole-report.jsonl"
-
 
 class Report:
     """Lines are appended, so a file's last line stands, and what earlier runs said of it is still there."""
@@ -43,6 +41,10 @@ class Report:
             "time": datetime.now(UTC).isoformat(timespec="seconds"),
         }
         self._append(json.dumps(record).encode() + b"\n")
+
+    @property
+    def is_fruitful(self) -> bool:
+        return bool(self.counts["done"] or self.counts["skipped"])
 
     def close(self) -> None:
         self.bar.close()

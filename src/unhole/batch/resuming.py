@@ -1,5 +1,6 @@
 """Tell which results stand already. They are written whole, so their names and times say all that is needed."""
 
+import contextlib
 import dataclasses
 import fnmatch
 import hashlib
@@ -14,11 +15,9 @@ from typing import Any
 import numpy as np
 
 from unhole.atomic import LEFTOVERS
-from unhole.batch.listing import Item, Layout
+from unhole.batch.listing import MARKER, Item, Layout
 from unhole.batch.places import explained
 from unhole.errors import UnholeError
-
-MARKER = ".unhole-job.json"
 
 
 class Claim:
@@ -69,13 +68,16 @@ class Claim:
                 members = [item._replace(verdict=item.verdict or ("failed", str(error))) for item in members]
             yield from members
 
-    def finish(self, *, fruitless: bool) -> None:
-        """A first run that made nothing lets go of the folder, so that its command can be corrected."""
-        with explained(f"Cannot write to {self.layout.destination.path}"):
-            if fruitless and self.is_new:
-                self.marker.system.rm_file(self.marker.path)
-            elif self.layout.only is None:
+    def finish(self) -> None:
+        if self.layout.only is None:
+            with explained(f"Cannot write to {self.layout.destination.path}"):
                 self._note(since=self.since)
+
+    def release(self) -> None:
+        """A first run that has made nothing lets go of the folder, so that its command can be corrected."""
+        if self.is_new:
+            with contextlib.suppress(OSError):
+                self.marker.system.rm_file(self.marker.path)
 
     def _verdict(self, item: Item) -> tuple[str, str] | None:
         layout, made = self.layout, (self.layout.destination / item.output).modified()

@@ -1,14 +1,15 @@
 """Run a job over a folder."""
 
 import contextlib
+from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-from unhole.batch import report
 from unhole.batch.cluster import Cluster
-from unhole.batch.listing import Layout
+from unhole.batch.listing import REPORT, Layout
 from unhole.batch.local import Local
 from unhole.batch.places import Place, explained
+from unhole.batch.report import Report
 from unhole.batch.resuming import Claim
 from unhole.batch.schedule import worked
 from unhole.batch.worker import Order, Outcome
@@ -49,27 +50,37 @@ def run(job: Job, source: PathLike, masks: PathLike | None, destination: PathLik
     claim = Claim(layout, job, means.overwrite)
     items = list(claim.judged(items))
     left = sum(item.verdict is None for item in items)
-    path = Path(means.report or Path(layout.destination.path if layout.destination.is_local else "", report.NAME))
-    with contextlib.closing(report.Report(path, left, means.show)) as said:
-        for item in items:
-            if item.verdict:
-                said.add(item, Outcome(*item.verdict))
-        orders = (Order(job, layout, item, 0, means.overwrite) for item in items if not item.verdict)
-        if left:
-            with contextlib.closing(_workers(means, left)) as workers:
-                for order, outcome in worked(orders, workers, means.max_pixels):
-                    if outcome.fatal:
-                        with contextlib.suppress(UnholeError):
-                            said.add(order.item, outcome)
-                        raise UnholeError(f"The run has stopped. {outcome.message} The same command resumes it.")
-                    said.add(order.item, outcome)
-    counts = [said.counts[status] for status in Summary._fields[:4]]
-    claim.finish(fruitless=not any(counts[:2]))
-    return Summary(counts[0], counts[1], counts[2], counts[3], path)
+    path = Path(means.report or Path(layout.destination.path if layout.destination.is_local else "", REPORT))
+    with contextlib.closing(Report(path, left, means.show)) as report:
+        try:
+            for item in items:
+                if item.verdict:
+                    report.add(item, Outcome(*item.verdict))
+            if left:
+                _work((Order(job, layout, i, 0, means.overwrite) for i in items if not i.verdict), left, means, report)
+        except UnholeError:
+            if not report.is_fruitful:
+                claim.release()
+            raise
+    if report.is_fruitful:
+        claim.finish()
+    else:
+        claim.release()
+    done, skipped, failed, ignored = (report.counts[status] for status in Summary._fields[:4])
+    return Summary(done, skipped, failed, ignored, path)
 
 
-def _workers(means: Means, orders: int) -> Local | Cluster:
-    return Cluster(means.ray, means.workers, means.memory) if means.ray else Local(means.workers, means.memory, orders)
+def _work(orders: Iterable[Order], count: int, means: Means, report: Report) -> None:
+    workers = (
+        Cluster(means.ray, means.workers, means.memory) if means.ray else Local(means.workers, means.memory, count)
+    )
+    with contextlib.closing(workers):
+        for order, outcome in worked(orders, workers, means.max_pixels):
+            if outcome.fatal:
+                with contextlib.suppress(UnholeError):
+                    report.add(order.item, outcome)
+                raise UnholeError(f"The run has stopped. {outcome.message} The same command resumes it.")
+            report.add(order.item, outcome)
 
 
 def _layout(source: PathLike, masks: PathLike | None, destination: PathLike, makes_masks: bool, limit: int) -> Layout:

@@ -5,15 +5,14 @@ import io
 import os
 import time
 import warnings
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from typing import NamedTuple
 
 from unhole import images
-from unhole.batch.listing import Item, Layout
+from unhole.batch.listing import MARKER, Item, Layout
 from unhole.batch.places import Place, explained
-from unhole.batch.resuming import MARKER
 from unhole.errors import TooLarge, UnholeError, UnholeWarning
-from unhole.images.formats import by_suffix
+from unhole.images.formats import PNG, by_content
 from unhole.tasks import Job
 
 
@@ -69,7 +68,7 @@ def _made(order: Order) -> Outcome:
     if layout.masks and item.mask is not None:
         mask = _read(layout.masks / item.mask, f"the mask {item.mask or layout.masks.name}", max_pixels)
     edit = job(picture, mask, max_pixels)
-    target = by_suffix(PurePosixPath(item.output).suffix)
+    target = PNG if layout.makes_masks else by_content(picture.data[:64])  # whatever its suffix says
     pieces = images.encode_picture(edit.picture, edit.pixels, edit.changed, target, item.output)
     with explained(f"Cannot write {item.output}"):
         (layout.destination / item.output).write(pieces, overwrite=overwrite)

@@ -30,9 +30,10 @@ def scanned(picture: np.ndarray, cover: np.ndarray, rng: Generator) -> tuple[np.
     if rng.random() < 0.55:
         blur = 0.4 * 3 ** rng.random() ** 2
         picture, cover = (cv2.GaussianBlur(plane, (0, 0), blur) for plane in (picture, cover))
-    if rng.random() < 0.15:
-        amount = rng.uniform(0.3, 1.2)
+    if rng.random() < 0.25:
+        amount = 0.3 * 8 ** rng.random()
         picture = cv2.addWeighted(picture, 1 + amount, cv2.GaussianBlur(picture, (0, 0), 1), -amount, 0)
+        cover = np.maximum(cover, min(amount / 2, 1) * cv2.GaussianBlur(cover, (0, 0), 1))  # its halo
     picture = _grainy(picture, 0.03, rng)
     if rng.random() < 0.5:
         levels, quality = to_bytes(picture), int(rng.integers(55, 98))

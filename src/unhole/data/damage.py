@@ -5,7 +5,6 @@ import numpy as np
 from numpy.random import Generator
 
 from unhole.data.ageing import aged, mottle, paint, scanned, to_bytes
-from unhole.geometry import Box
 
 WIDEST = 25
 FINE = 2  # marks are drawn this many times finer than the picture
@@ -21,48 +20,56 @@ def damaged(image: np.ndarray, rng: Generator) -> tuple[np.ndarray, np.ndarray]:
     cover = np.zeros(image.shape[:2], np.float32)
     for _ in range(rng.choice(4, p=(0.15, 0.4, 0.3, 0.15))):
         sheet = np.zeros(np.multiply(cover.shape, FINE), np.uint8)
-        draw = (_cracks, _scratches, _strokes, _dust, _crease)[rng.choice(5, p=(0.34, 0.13, 0.22, 0.17, 0.14))]
+        # On a sharp colour picture, a faint line is far more likely to be a whisker or a wire.
+        shares = (0.35, 0.03, 0.42, 0.2, 0, 0) if modern else (0.34, 0.1, 0.12, 0.14, 0.12, 0.18)
+        draw = (_cracks, _scratches, _strokes, _dust, _crease, _scuffs)[rng.choice(6, p=shares)]
         for _ in range(max(1, round(cover.size / TILE / 3))):
             draw(sheet, rng)
         layer = cv2.resize(sheet, cover.shape[::-1], interpolation=cv2.INTER_AREA) / np.float32(255)
         if draw is _strokes and rng.random() < 0.6:  # as a retoucher's pencil leaves them
             layer = np.rint(layer + np.float32(0.1))
+        even, least = rng.random() < (0.8 if draw is _strokes else 0.25), 0.75 if modern else 0.2
         if draw is _crease:
-            np.maximum(cover, _emboss(picture, layer, rng), out=cover)
-        elif _lay(picture, layer, rng, even=rng.random() < (0.8 if draw is _strokes else 0.25)):
-            np.maximum(cover, layer, out=cover)
+            layer = _emboss(picture, layer, rng)
+        elif not _lay(picture, layer, rng, even, (0.15, 0.6) if draw is _scuffs else (least, 1.6)):
+            continue
+        elif draw is _cracks and not even and rng.random() < 0.4:
+            layer = _tear(picture, layer, rng)
+        np.maximum(cover, layer, out=cover)
     if not modern or rng.random() < 0.3:
         picture, cover = scanned(picture, cover, rng)
     return to_bytes(picture), cover > TOUCHED
 
 
-def _lay(picture: np.ndarray, layer: np.ndarray, rng: Generator, *, even: bool) -> bool:
-    """Put one layer of marks on the picture, unless it would not show."""
-    box = Box.around(layer > 0.5)
-    if not box.area:
+def _lay(picture: np.ndarray, layer: np.ndarray, rng: Generator, even: bool, opacities: tuple[float, float]) -> bool:
+    """Put one layer of marks on the picture, unless it would not show. Opacities over 1 count as 1."""
+    if not len(under := picture[layer > 0.4]):
         return False
-    under = picture[layer > 0.5]
     brightness = float(under.mean())
     light = rng.random() < 0.7 if 0.2 < brightness < 0.8 else brightness < 0.5
     level = 1 - 0.3 * rng.random() ** 2 if light else 0.25 * rng.random() ** 2
     tint = rng.choice([0, 1]) * rng.uniform(0, 0.25) * np.array([0, 0.3, 1]) + rng.normal(0, 0.01, 3)
     colour = (level * (1 - tint)).clip(0, 1).astype(np.float32)
-    opacity = 1.0 if rng.random() < 0.45 else rng.uniform(0.2 if light else 0.4, 1)
     wide = bool(cv2.erode(layer, np.ones((7, 7), np.uint8)).any())  # there the emulsion is gone, and not just scuffed
-    opacity = 1 - (1 - opacity) / (1 + 2 * wide)
+    opacity = 1 - (1 - np.clip(rng.uniform(*opacities), 0 if light else 0.4, 1)) / (1 + 2 * wide)
     if opacity * np.abs(under - colour).mean() < LEAST_CONTRAST * (1 + wide):
         return False
-    if light and not even and rng.random() < 0.3:  # a raised edge casts a shadow, which is damage too
-        shadow = np.roll(layer, rng.integers(-2, 3, 2), (0, 1))
-        paint(picture, 0 * colour, np.float32(rng.uniform(0.15, 0.5)) * shadow)
-    else:
-        shadow = layer
     alpha = np.float32(opacity) * layer
     if not even:
-        alpha *= (1 + np.float32(rng.uniform(0, 0.3)) * mottle(layer.shape, rng.uniform(2, 20), rng)).clip(0.4, 1)
+        alpha *= (1 + np.float32(rng.uniform(0, 0.4)) * mottle(layer.shape, 1.5 * 12 ** rng.random(), rng)).clip(0.3, 1)
     paint(picture, colour, alpha)
-    np.maximum(layer, shadow, out=layer)
     return True
+
+
+def _tear(picture: np.ndarray, layer: np.ndarray, rng: Generator) -> np.ndarray:
+    """Lift a crack's edges, which then cast a shadow and catch the light. Gives how much each pixel is touched."""
+    shift, touched = rng.integers(-2, 3, 2), layer
+    for level, times in ((0, 1), (1, 2))[: rng.integers(1, 3)]:
+        edge = np.maximum(np.roll(layer, times * shift, (0, 1)) - touched, 0)
+        strength = (rng.uniform(0.2, 0.8) + 0.25 * mottle(layer.shape, rng.uniform(2, 10), rng)).clip(0, 1)
+        paint(picture, np.full(3, level, np.float32), edge * strength)
+        touched = touched + edge
+    return touched
 
 
 def _emboss(picture: np.ndarray, layer: np.ndarray, rng: Generator) -> np.ndarray:
@@ -100,6 +107,13 @@ def _scratches(sheet: np.ndarray, rng: Generator) -> None:
     for _ in range(rng.integers(1, 6)):
         line = _walk(_place(sheet, rng), 8 * 40 ** rng.random(), rng, rng.uniform(0, 0.06))
         _ribbon(sheet, line, 3 ** rng.random(), rng.uniform(0, 0.3), rng)
+
+
+def _scuffs(sheet: np.ndarray, rng: Generator) -> None:
+    """Many short hairlines and points."""
+    for _ in range(rng.integers(3, 25)):
+        line = _walk(_place(sheet, rng), 2 * 14 ** rng.random(), rng, rng.uniform(0, 0.3), 1.5)
+        _ribbon(sheet, line, rng.uniform(1, 1.6), 0.2, rng)
 
 
 def _strokes(sheet: np.ndarray, rng: Generator) -> None:

@@ -33,11 +33,11 @@ def lettered(image: np.ndarray, rng: Generator) -> tuple[np.ndarray, np.ndarray]
         opacity, ink = 1.0 if rng.random() < 0.65 else rng.uniform(0.2, 0.9), _ink(rng)
         opposite = NONE + (ink.mean() < 0.35) if rng.random() < 0.85 else _ink(rng)
         layers = [(body, ink, opacity)] if outlined is body else [(outlined, opposite, opacity), (body, ink, opacity)]
-        if rng.random() < 0.35:
+        if rng.random() < 0.4:
             shift = np.ceil(rng.uniform(-0.02, 0.1, 2) * size) if rng.random() < 0.5 else np.full(2, 1 + size // 24)
             shadow = cv2.warpAffine(outlined, np.column_stack([np.eye(2), shift]), cover.shape[::-1])
             if rng.random() < 0.5:
-                shadow = cv2.GaussianBlur(shadow, (0, 0), 0.4 + rng.uniform(0, 0.06) * size)
+                shadow = cv2.GaussianBlur(shadow, (0, 0), 0.4 + 0.14 * rng.random() ** 1.5 * size)
             layers.insert(0, (shadow, NONE if rng.random() < 0.9 else ink, opacity * min(1, rng.uniform(0.4, 1.3))))
         written = picture.copy()
         for layer, colour, strength in layers:

@@ -1,35 +1,25 @@
 """Run a network that marks pixels."""
 
-from collections.abc import Iterator
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 import cv2
 import numpy as np
 
-from unhole.geometry import Box, components
+from unhole.geometry import components, depth
 from unhole.methods.base import Request
 
 if TYPE_CHECKING:
     from unhole.methods.neural import Network
 
-TILE, CONTEXT = 1024, 48  # pixels
 
-
-def marked(network: "Network", rgb: np.ndarray, least: float, sure: float) -> np.ndarray:
-    """What is `confirmed` in a picture of any size. Memory goes by the tile."""
-    found = np.zeros(rgb.shape[:2], bool)
-    for core, box in _tiles(found.shape):
-        tile = confirmed(logits(network, rgb[box.slices]), least, sure)
-        found[core.slices] = tile[core.moved(-box.top, -box.left).slices]
-    return found
-
-
-def confirmed(scores: np.ndarray, least: float, sure: float) -> np.ndarray:
-    """Each patch of pixels whose logits pass `least`, if somewhere in it they pass `sure`."""
-    labels, patches = components(scores > least)
-    kept = np.zeros(len(patches) + 1, bool)
-    kept[labels[scores > sure]] = True
-    return kept[labels]
+def confirmed(scores: np.ndarray, likely: np.ndarray, sure: Callable[[np.ndarray], np.ndarray | float]) -> np.ndarray:
+    """The patches of `likely` in which some logit passes what `sure` asks of a patch of that mean depth."""
+    labels, patches = components(likely)
+    members, count = labels[likely], len(patches) + 1
+    np.maximum.at(peaks := np.full(count, -np.inf, np.float32), members, scores[likely])
+    depths = np.bincount(members, depth(likely)[likely], count) / np.bincount(members, minlength=count).clip(1)
+    return (peaks > sure(depths))[labels]
 
 
 def logits(network: "Network", rgb: np.ndarray) -> np.ndarray:
@@ -38,12 +28,3 @@ def logits(network: "Network", rgb: np.ndarray) -> np.ndarray:
     padded = cv2.copyMakeBorder(rgb, 0, -height % multiple, 0, -width % multiple, cv2.BORDER_REFLECT)
     request = Request(padded * np.float32(1 / 255), np.zeros(padded.shape[:2], bool))
     return network.run(request)["marked"][0, 0, :height, :width]
-
-
-def _tiles(shape: tuple[int, ...]) -> Iterator[tuple[Box, Box]]:
-    """Tiles of equal size, each without and with its context."""
-    height, width = (16 * -(-side // (16 * -(-side // TILE))) for side in shape)
-    for top in range(0, shape[0], height):
-        for left in range(0, shape[1], width):
-            core = Box(top, left, top + height, left + width).grown(0, shape)
-            yield core, core.grown(CONTEXT, shape)

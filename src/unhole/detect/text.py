@@ -41,7 +41,7 @@ def _strokes(network: neural.Network, rgb: np.ndarray) -> np.ndarray:
         scores = logits(network, resize(rgb[box.slices], shape, cv2.INTER_AREA if zoom < 1 else cv2.INTER_CUBIC))
         scores = resize(scores, box.shape, cv2.INTER_LINEAR)
         if np.mean(scores[inside] > 0) >= LEAST_INK:
-            found[box.slices] |= inside & confirmed(scores, STROKE, SURE)
+            found[box.slices] |= inside & confirmed(scores, scores > STROKE, lambda depths: SURE)
             covered[box.slices] |= inside
     return found
 

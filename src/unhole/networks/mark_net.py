@@ -1,6 +1,7 @@
 """A U-Net that marks pixels: those of scratches, or of lettering. It is cheap enough to read a whole scan unreduced.
 
-Nothing is computed at full size: each 2 × 2 block of pixels goes in, and comes out, as channels.
+Nothing is computed at full size: each 2 × 2 block of pixels goes in, and comes out, as channels. The features of
+MobileNetV3, as published, are added on the way down: they tell a collar or a twig from a crack of the same shape.
 """
 
 import itertools
@@ -24,7 +25,7 @@ class MarkNet(Network):
 
     def __init__(self, options: Scalable) -> None:
         super().__init__()
-        self.widths = widths = options.channels(16, 32, 64, 96)
+        widths = options.channels(16, 32, 64, 96)
         self.down = nn.ModuleList(
             nn.Sequential(_unit(a, b, 6 if a == 3 else 3, 2), _unit(b, b)) for a, b in itertools.pairwise((3, *widths))
         )
@@ -33,13 +34,14 @@ class MarkNet(Network):
         self.up = nn.ModuleList(_unit(width, width) for width in widths[:-1])
         self.last = conv(widths[0], 4)
         nn.init.constant_(self.last.get_parameter("bias"), -3)  # marks are rare
-
-    def encoded(self, x: Tensor) -> list[Tensor]:
-        return [x := stage(x) for stage in self.down]
+        self.known = MobileNet(3).requires_grad_(False)
+        self.hints = nn.ModuleList(normed(a, b) for a, b in zip(self.known.widths, widths[1:], strict=True))
 
     def forward(self, image: Tensor) -> Tensor:
         """The logit of each pixel's being marked."""
-        *skips, x = self.encoded(image)
+        x = first = self.down[0](image)
+        stages = zip(self.down[1:], self.hints, self.known(image.mean(1, keepdim=True)), strict=True)
+        *skips, x = first, *[x := stage(x) + hint(features) for stage, hint, features in stages]
         for block in self.middle:
             x = x + block(x)
         for skip, narrow, up in zip(skips[::-1], self.narrow[::-1], self.up[::-1], strict=True):
@@ -51,19 +53,7 @@ class MarkNet(Network):
 
 
 class ScratchNet(MarkNet):
-    """MobileNetV3's features, which stay as published, tell it a collar or a twig from a crack of the same shape."""
-
     task = "scratches"
-
-    def __init__(self, options: Scalable) -> None:
-        super().__init__(options)
-        self.known = MobileNet(3).requires_grad_(False)
-        self.hints = nn.ModuleList(normed(a, b) for a, b in zip(self.known.widths, self.widths[1:], strict=True))
-
-    def encoded(self, x: Tensor) -> list[Tensor]:
-        known, first = self.known(x.mean(1, keepdim=True)), self.down[0](x)
-        x, stages = first, zip(self.down[1:], self.hints, known, strict=True)
-        return [first, *(x := stage(x) + hint(features) for stage, hint, features in stages)]
 
 
 class StrokeNet(MarkNet):
@@ -76,6 +66,9 @@ class MarkNetRecipe(Recipe):
     options = Scalable()
     steps = 20_000
     caution = 1.0  # how much more a pixel marked in error counts than one missed
+
+    def initialise(self) -> None:
+        self.net.known.load_published()
 
     def stages(self) -> list[Stage]:
         return [Stage("train", 1, 32, self._optimisers, self._step, rise_and_fall)]
@@ -99,9 +92,6 @@ class MarkNetRecipe(Recipe):
 class ScratchNetRecipe(MarkNetRecipe):
     network = ScratchNet
     caution = 2.0
-
-    def initialise(self) -> None:
-        self.net.known.load_published()
 
     @staticmethod
     def example(image: np.ndarray, hole: np.ndarray, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
