@@ -9,43 +9,31 @@ import functools
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-import numpy as np
 import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
-from torch.optim import Adam, Optimizer
 
-from unhole.errors import UnholeError
-from unhole.methods.canny import canny
-from unhole.networks.layers.attention import self_arrangement
 from unhole.networks.layers.basic import (
     blanked,
-    conv,
     convolutions,
-    doubling,
-    gaussian_start,
-    instance_norm,
     push_pull,
     shrunk,
 )
 from unhole.networks.layers.discriminators import PatchDiscriminator, half_crops, hole_centres
-from unhole.networks.layers.edges import EdgeGenerator, grey, steered
-from unhole.networks.losses.adversarial import feature_distance, logistic_critic, logistic_generator
+from unhole.networks.layers.edges import EdgeGenerator, edge_planes, steered
+from unhole.networks.layers.unet import FSM_LEVEL, WIDTHS, Levelled, UNet
+from unhole.networks.losses.adversarial import logistic_critic, logistic_generator
+from unhole.networks.losses.edges import edge_adams, repair_edges
 from unhole.networks.losses.perceptual import Lpips
-from unhole.networks.losses.pixel import line_entropy
 from unhole.networks.pretrained import Vgg
 from unhole.networks.recipe import Batch, Moment, Network, Recipe, Scalable, Stage, Update
 
-WIDTHS = (64, 128, 256, 512, 512, 512, 512, 512)
-FSM_LEVEL = 3  # so at an eighth of the picture's size
-
 
 @dataclass(frozen=True)
-class Options(Scalable):
+class Options(Levelled):
     edges: bool = True  # false: the paper's ablation without the edge prior
     fsm: bool = True  # false: its ablation without the self-arrangement module
     edge_width: float = 1.0  # of the edge network, times `width`
-    levels: int = 0  # of the U-Net; 0 for as many as the size allows, up to 8
     adversarial: float = 0.002  # the weight of the image's adversarial loss
     # The rest are not in the paper. They make a short run learn much more.
     smooth: bool = False  # the U-Net corrects a smooth fill, and does not paint from white
@@ -53,49 +41,9 @@ class Options(Scalable):
     perceptual: float = 0.0  # the weight of LPIPS's first three stages, on a crop at the hole
     drawn: float = 0.0  # share of the last stage's maps that are edited to the truth, so that edits keep their effect
 
-    def fitted(self, size: int) -> "Options":
-        most = min((size & -size).bit_length() - 1, len(WIDTHS))
-        if self.levels and not FSM_LEVEL < self.levels <= most:
-            raise UnholeError(f"With a size of {size}, levels must be from {FSM_LEVEL + 1} to {most}.")
-        return self.replace(levels=self.levels or most)
-
     @property
     def edge_widths(self) -> list[int]:
         return Scalable(self.width * self.edge_width).channels(*WIDTHS[:4])
-
-
-class ImageGenerator(nn.Module):
-    """A U-Net with a skip at every level."""
-
-    def __init__(self, cin: int, widths: list[int], fsm: bool) -> None:
-        super().__init__()
-        self.fsm, self.down, self.up = fsm, nn.ModuleList(), nn.ModuleList()
-        for level, (outer, inner) in enumerate(zip((cin, *widths), widths, strict=False), 1):
-            first, last = level == 1, level == len(widths)
-            down = nn.Sequential(nn.Identity() if first else nn.LeakyReLU(0.2), conv(outer, inner, 4, 2))
-            # The innermost map may be one cell, which instance norm would erase.
-            self.down.append(down if first or last else down.append(instance_norm(inner, affine=True)))
-            joined = inner * (1 + (not last) + (fsm and level == FSM_LEVEL))
-            ending = nn.Tanh() if first else instance_norm(outer, affine=True)
-            self.up.append(nn.Sequential(doubling(joined, 3 if first else outer), ending))
-        gaussian_start(self)
-
-    def encode(self, x: Tensor, levels: int | None = None) -> list[Tensor]:
-        x = x.contiguous(memory_format=torch.channels_last)
-        return [x := layer(x) for layer in list(self.down)[:levels]]
-
-    def forward(self, x: Tensor, hole: Tensor) -> tuple[Tensor, Tensor]:
-        """The painted image, and the decoder's features at the level of the self-arrangement."""
-        *skips, x = self.encode(x)
-        x = F.relu(x)
-        for level in range(len(skips), 0, -1):
-            parts = [F.relu(self.up[level](x)), F.relu(skips[level - 1])]
-            if level == FSM_LEVEL:
-                decoded = parts[0]
-                if self.fsm:
-                    parts.append(self_arrangement(parts[1], decoded, shrunk(hole, 2**level)))
-            x = torch.cat(parts, 1)
-        return self.up[0](x).float(), decoded
 
 
 class EdgeFsm(Network):
@@ -104,7 +52,7 @@ class EdgeFsm(Network):
         self.multiple = 2**options.levels
         self.edges = EdgeGenerator(options.edge_widths[:3]) if options.edges else None
         self.smooth, widths = options.smooth, options.channels(*WIDTHS[: options.levels])
-        self.painter = ImageGenerator(3 + options.smooth + options.edges, widths, options.fsm)
+        self.painter = UNet(3 + options.smooth + options.edges, widths, options.fsm)
         if options.smooth:
             nn.init.zeros_(convolutions(self.painter.up[0])[0].weight)
 
@@ -140,6 +88,7 @@ class EdgeFsmRecipe(Recipe):
     options = Options()
     network = EdgeFsm
     steps = 1_000_000
+    annotate = staticmethod(edge_planes)
 
     def __init__(self, net: EdgeFsm, options: Options, size: int) -> None:
         super().__init__(net, options, size)
@@ -150,16 +99,11 @@ class EdgeFsmRecipe(Recipe):
         if options.perceptual:
             self.vgg, self.lpips = Vgg(stages=3), Lpips(floor=1e-6)
 
-    @staticmethod
-    def annotate(image: np.ndarray, hole: np.ndarray) -> dict[str, np.ndarray]:
-        image = image / np.float32(255)
-        return {"contours": canny(image, hole), "true_edges": canny(image, np.zeros_like(hole))}
-
     def stages(self) -> list[Stage]:
-        painting = functools.partial(_optimisers, self.net.painter, self.image_critic)
+        painting = functools.partial(edge_adams, self.net.painter, self.image_critic)
         if self.net.edges is None:
             return [Stage("image", 1, 4, painting, self._unguided, _dropping)]
-        repairing = functools.partial(_optimisers, self.net.edges, self.edge_critic)
+        repairing = functools.partial(edge_adams, self.net.edges, self.edge_critic)
         return [
             Stage("edges", 0.3, 8, repairing, self._repair, _dropping, paints=False),
             Stage("image-on-true-edges", 0.2, 4, painting, self._on_true_edges),
@@ -171,16 +115,7 @@ class EdgeFsmRecipe(Recipe):
             part.compile(dynamic=False)
 
     def _repair(self, batch: Batch, moment: Moment) -> Iterator[Update]:
-        shades, edges = grey(batch["image"]), self.net.edges(batch["image"], batch["hole"], batch["contours"])
-        fake = torch.cat([shades, edges], 1)
-        on_real, on_fake = self.edge_critic(torch.cat([shades, batch["true_edges"]], 1)), self.edge_critic(fake)
-        yield Update.of(
-            "generator",
-            adversarial=(1, logistic_generator(on_fake[-1])),
-            feature_matching=(10, feature_distance(on_fake, on_real)),
-            entropy=(self.weights.edge_entropy, line_entropy(edges, batch["true_edges"], batch["hole"])),
-        )
-        yield Update.of("critic", critic=(1, logistic_critic(on_real[-1], self.edge_critic(fake.detach())[-1])))
+        return repair_edges(self.net.edges, self.edge_critic, batch, self.weights.edge_entropy)
 
     def _unguided(self, batch: Batch, moment: Moment) -> Iterator[Update]:
         return self._paint(batch, [], [])
@@ -217,12 +152,6 @@ class EdgeFsmRecipe(Recipe):
             return painted.new_zeros(())
         centres = hole_centres(hole)
         return self.lpips(*(self.vgg(half_crops(x, centres)) for x in (painted, image))).mean()
-
-
-def _optimisers(generator: nn.Module, critic: nn.Module) -> dict[str, Optimizer]:
-    """The paper gives the rates' ratio as 0.1. As in EdgeConnect, it is the critic that is slower."""
-    adam = functools.partial(Adam, betas=(0.0, 0.9), fused=True)
-    return {"generator": adam(generator.parameters(), 1e-4), "critic": adam(critic.parameters(), 1e-5)}
 
 
 def _dropping(moment: Moment, optimiser: str) -> float:

@@ -10,7 +10,7 @@ import torch
 from torch import Tensor, nn
 from torch.optim import Adadelta, Optimizer
 
-from unhole.networks.layers.basic import blanked, composite, conv, dilated, doubling
+from unhole.networks.layers.basic import batch_normed, blanked, composite, conv, dilated, doubling
 from unhole.networks.layers.discriminators import GlobalLocalDiscriminator, hole_centres
 from unhole.networks.losses.adversarial import logistic_critic, logistic_generator
 from unhole.networks.recipe import Batch, Moment, Network, Recipe, Scalable, Stage, Update
@@ -27,8 +27,7 @@ class GlobalLocal(Network):
             *(dilated(c, c, dilation) for dilation in (1, 1, 2, 4, 8, 16, 1, 1)),
             *(doubling(c, b), conv(b, b), doubling(b, a), conv(a, last)),
         ]
-        blocks = (nn.Sequential(layer, nn.BatchNorm2d(layer.out_channels), nn.ReLU(inplace=True)) for layer in layers)
-        self.layers = nn.Sequential(*blocks, conv(last, 3), nn.Sigmoid())
+        self.layers = nn.Sequential(*map(batch_normed, layers), conv(last, 3), nn.Sigmoid())
 
     def forward(self, image: Tensor, hole: Tensor) -> Tensor:
         """Inside, values run from 0 to 1 and the hole is mid-grey."""

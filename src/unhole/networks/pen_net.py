@@ -6,17 +6,17 @@ the decoder must also give a picture of its own.
 
 import functools
 import itertools
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
-from torch.optim import Adam, Optimizer
 
 from unhole.networks.layers.attention import patch_weights, transfer_patches
 from unhole.networks.layers.basic import blanked, composite, conv, dilated, shrunk
 from unhole.networks.layers.discriminators import PatchDiscriminator
 from unhole.networks.losses.adversarial import hinge_critic, hinge_generator
+from unhole.networks.losses.contest import Terms, adams
 from unhole.networks.losses.pixel import weighted_l1
 from unhole.networks.recipe import Batch, Moment, Network, Recipe, Scalable, Stage, Update
 
@@ -37,15 +37,16 @@ class AttentionTransfer(nn.Module):
 class PenNet(Network):
     multiple, unexported = 64, ("heads",)
 
-    def __init__(self, options: Scalable) -> None:
+    def __init__(self, options: Scalable, layer: Callable[[int, int, int, int], nn.Module] = conv) -> None:
         super().__init__()
         *widths, deepest = options.channels(32, 64, 128, 256, 512, 512)
-        self.down = nn.ModuleList(conv(a, b, 3, 2) for a, b in itertools.pairwise((4, *widths, deepest)))
+        self.down = nn.ModuleList(layer(a, b, 3, 2) for a, b in itertools.pairwise((4, *widths, deepest)))
         self.transfers = nn.ModuleList(AttentionTransfer(width, n == 4) for n, width in enumerate(widths))
         self.up = nn.ModuleList(
             conv(a, b) for a, b in zip([2 * w for w in widths[1:]] + [deepest], widths, strict=True)
         )
         self.heads = nn.ModuleList(conv(2 * width, 3, 1) for width in widths)
+        self.before_last: nn.Module = nn.Identity()
         self.last = nn.Sequential(conv(2 * widths[0], widths[0]), nn.ReLU(), conv(widths[0], 3))
 
     def forward(self, image: Tensor, hole: Tensor) -> tuple[Tensor, list[Tensor]]:
@@ -58,7 +59,7 @@ class PenNet(Network):
             filled = self.transfers[level](encoded[level], filled, shrunk(hole, 4 << level))
             x = torch.cat([F.relu(self.up[level](_doubled(x))), filled], 1)
             pyramid.append(self.heads[level](x).float().tanh())
-        return self.last(_doubled(x)).float().tanh(), pyramid
+        return self.last(_doubled(self.before_last(x))).float().tanh(), pyramid
 
     def infer(self, image: Tensor, hole: Tensor) -> dict[str, Tensor]:
         return {"painted": self(image, hole)[0]}
@@ -75,11 +76,7 @@ class PenNetRecipe(Recipe):
         self.critic = PatchDiscriminator(3, options.channels(64, 128, 256, 512), size=5)
 
     def stages(self) -> list[Stage]:
-        return [Stage("train", 1, 16, self._optimisers, self._step)]
-
-    def _optimisers(self) -> dict[str, Optimizer]:
-        adam = functools.partial(Adam, lr=1e-4, betas=(0.5, 0.999), fused=True)
-        return {"generator": adam(self.net.parameters()), "critic": adam(self.critic.parameters())}
+        return [Stage("train", 1, 16, functools.partial(adams, self.net, self.critic, 1e-4), self._step)]
 
     def _step(self, batch: Batch, moment: Moment) -> Iterator[Update]:
         image, hole = batch["image"], batch["hole"]
@@ -87,14 +84,16 @@ class PenNetRecipe(Recipe):
         filled = composite(painted, image, hole)
         on_real, on_fake = self.critic(torch.cat([image, filled.detach()]))[-1].chunk(2)
         yield Update.of("critic", critic=(1, hinge_critic(on_real, on_fake)))
+        fooled = hinge_generator(self.critic(filled)[-1])
+        yield Update.of("generator", **self.terms(painted, pyramid, image, hole), adversarial=(0.1, fooled))
+
+    def terms(self, painted: Tensor, pyramid: list[Tensor], image: Tensor, hole: Tensor) -> Terms:
         small = [F.l1_loss(level, F.adaptive_avg_pool2d(image, level.shape[2:])) for level in pyramid]
-        yield Update.of(
-            "generator",
-            hole=(6, weighted_l1(painted, image, hole, by_area=True)),
-            valid=(1, weighted_l1(painted, image, 1 - hole, by_area=True)),
-            pyramid=(0.5, torch.stack(small).sum()),
-            adversarial=(0.1, hinge_generator(self.critic(filled)[-1])),
-        )
+        return {
+            "hole": (6, weighted_l1(painted, image, hole, by_area=True)),
+            "valid": (1, weighted_l1(painted, image, 1 - hole, by_area=True)),
+            "pyramid": (0.5, torch.stack(small).sum()),
+        }
 
 
 def _doubled(x: Tensor) -> Tensor:

@@ -1,5 +1,7 @@
 """Frozen feature networks from the Hugging Face hub, for losses and metrics. They take images from -1 to 1."""
 
+import itertools
+from collections.abc import Sequence
 from pathlib import Path
 
 import huggingface_hub
@@ -16,29 +18,54 @@ from unhole.networks.layers.transformer import GRID, WIDTH, Transformer
 VGG, DINO = "timm/vgg16.tv_in1k", "facebook/dinov2-small"
 VGG_STAGES = ((64, 2), (128, 2), (256, 3), (512, 3), (512, 3))
 VGG_LAYERS = (0, 2, 5, 7, 10, 12, 14, 17, 19, 21, 24, 26, 28)  # the convolutions' numbers in the published file
+VGG19 = "timm/vgg19.tv_in1k"
+VGG19_STAGES = ((64, 2), (128, 2), (256, 4), (512, 4), (512, 4))
+VGG19_LAYERS = (0, 2, 5, 7, 10, 12, 14, 16, 19, 21, 23, 25, 28, 30, 32, 34)
 DINO_PATCH = 14
 
 
 class Vgg(nn.Module):
-    """VGG16's last activation at each of its first `stages` resolutions."""
+    """VGG16's last activation at each of its first `stages` resolutions, or VGG19's."""
 
-    def __init__(self, stages: int = len(VGG_STAGES)) -> None:
+    def __init__(self, stages: int = len(VGG_STAGES), *, vgg19: bool = False) -> None:
         super().__init__()
+        repository, plan, numbers = (VGG19, VGG19_STAGES, VGG19_LAYERS) if vgg19 else (VGG, VGG_STAGES, VGG_LAYERS)
         self.stages, cin = nn.ModuleList(), 3
-        for width, depth in VGG_STAGES[:stages]:
+        for width, depth in plan[:stages]:
             layers = nn.Sequential(nn.MaxPool2d(2)) if self.stages else nn.Sequential()
             for _ in range(depth):
                 layers.extend([conv(cin, width), nn.ReLU(inplace=True)])
                 cin = width
             self.stages.append(layers)
-        with safetensors.safe_open(_download(VGG), "pt") as file:
-            for layer, n in zip(convolutions(self), VGG_LAYERS, strict=False):
+        with safetensors.safe_open(_download(repository), "pt") as file:
+            for layer, n in zip(convolutions(self), numbers, strict=False):
                 layer.load_state_dict({part: file.get_tensor(f"features.{n}.{part}") for part in ("weight", "bias")})
         _freeze(self)
 
     def forward(self, image: Tensor) -> list[Tensor]:
         x = standardised(image).contiguous(memory_format=torch.channels_last)
         return [x := stage(x) for stage in self.stages]
+
+
+class VggTaps(nn.Module):
+    """Activations by VGG19's names, such as "relu3_2", shallowest first. VGG16 gives a third where it has no fourth.
+
+    With `raw`, it is fed values from 0 to 1, and not the standardised ones that it learned from.
+    """
+
+    def __init__(self, names: Sequence[str], *, vgg19: bool, raw: bool = False) -> None:
+        super().__init__()
+        places = [(int(name[4]) - 1, int(name[6])) for name in names]
+        stages = Vgg(places[-1][0] + 1, vgg19=vgg19).stages
+        layers = [layer for stage in stages for layer in stage.children()]
+        relus = [[layer for layer in stage.children() if isinstance(layer, nn.ReLU)] for stage in stages]
+        ends = [layers.index(relus[stage][:depth][-1]) + 1 for stage, depth in places]
+        self.parts = nn.ModuleList(nn.Sequential(*layers[a:b]) for a, b in itertools.pairwise([0, *ends]))
+        self.raw = raw
+
+    def forward(self, image: Tensor) -> list[Tensor]:
+        x = (0.5 * image + 0.5 if self.raw else standardised(image)).contiguous(memory_format=torch.channels_last)
+        return [x := part(x) for part in self.parts]
 
 
 class Dino(nn.Module):

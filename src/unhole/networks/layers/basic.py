@@ -9,9 +9,9 @@ from torch import Tensor, nn
 Padding = Literal["zeros", "reflect"]
 
 
-def conv(cin: int, cout: int, size: int = 3, stride: int = 1, *, bias: bool = True) -> nn.Conv2d:
+def conv(cin: int, cout: int, size: int = 3, stride: int = 1, dilation: int = 1, *, bias: bool = True) -> nn.Conv2d:
     """A convolution padded so that the output is the input's size over `stride`."""
-    return nn.Conv2d(cin, cout, size, stride, (size - stride + 1) // 2, bias=bias)
+    return nn.Conv2d(cin, cout, size, stride, (dilation * (size - 1) - stride + 2) // 2, dilation, bias=bias)
 
 
 def normed(cin: int, cout: int, size: int = 1, stride: int = 1) -> nn.Sequential:
@@ -62,14 +62,31 @@ def dilated(cin: int, cout: int, dilation: int, *, bias: bool = True, padding: P
     return nn.Conv2d(cin, cout, 3, padding=dilation, dilation=dilation, bias=bias, padding_mode=padding)
 
 
-def doubling(cin: int, cout: int) -> nn.ConvTranspose2d:
+def doubling(cin: int, cout: int, *, bias: bool = True) -> nn.ConvTranspose2d:
     """A transposed convolution to twice the size."""
-    return nn.ConvTranspose2d(cin, cout, 4, 2, 1)
+    return nn.ConvTranspose2d(cin, cout, 4, 2, 1, bias=bias)
 
 
 def instance_norm(channels: int, *, affine: bool) -> nn.Module:
     """As one group a channel, which unlike `nn.InstanceNorm2d` keeps channels last."""
     return nn.GroupNorm(channels, channels, affine=affine)
+
+
+def instance_normed(*layers: nn.Conv2d | nn.ConvTranspose2d) -> list[nn.Module]:
+    """Each layer, followed by instance norm with no parameters, and ReLU."""
+    blocks = ((layer, instance_norm(layer.out_channels, affine=False), nn.ReLU(inplace=True)) for layer in layers)
+    return [part for block in blocks for part in block]
+
+
+def batch_normed(layer: nn.Conv2d | nn.ConvTranspose2d, slope: float = 0) -> nn.Sequential:
+    """The layer, batch norm, and a ReLU that leaks by `slope`."""
+    return nn.Sequential(layer, nn.BatchNorm2d(layer.out_channels), nn.LeakyReLU(slope, inplace=True))
+
+
+def freeze_batch_norm(module: nn.Module, frozen: bool) -> None:
+    for norm in module.modules():
+        if isinstance(norm, nn.BatchNorm2d):
+            norm.train(not frozen).requires_grad_(not frozen)
 
 
 def convolutions(module: nn.Module) -> list[nn.Conv2d | nn.ConvTranspose2d]:
@@ -95,6 +112,11 @@ def blanked(image: Tensor, hole: Tensor, value: float) -> Tensor:
     return image.masked_fill(hole > 0, value)
 
 
+def mean_filled(image: Tensor, hole: Tensor) -> Tensor:
+    """With the mean colour that Context Encoder's authors use in the hole."""
+    return composite(image.new_tensor([117, 104, 123]).view(1, 3, 1, 1) / 127.5 - 1, image, hole)
+
+
 def composite(painted: Tensor, image: Tensor, hole: Tensor) -> Tensor:
     return torch.where(hole > 0, painted, image)
 
@@ -102,6 +124,23 @@ def composite(painted: Tensor, image: Tensor, hole: Tensor) -> Tensor:
 def shrunk(hole: Tensor, factor: int) -> Tensor:
     """The hole on a coarser grid, by the pixel nearest to each cell's centre."""
     return hole[:, :, factor // 2 :: factor, factor // 2 :: factor]
+
+
+def touched(hole: Tensor, factor: int) -> Tensor:
+    """The cells of a coarser grid that hold any of the hole."""
+    return F.max_pool2d(hole, factor)
+
+
+def stretched(x: Tensor, like: Tensor) -> Tensor:
+    """Bilinearly, to the size of `like`."""
+    return F.interpolate(x, like.shape[2:], mode="bilinear")
+
+
+def box_resized(x: Tensor, side: int) -> Tensor:
+    """To a square without aliasing: up to the next multiple of `side`, then the mean of each box."""
+    n, c, h, w = x.shape
+    h, w = (h + side - 1) // side, (w + side - 1) // side
+    return F.interpolate(x, (h * side, w * side), mode="bilinear").reshape(n, c, side, h, side, w).mean((3, 5))
 
 
 def imagenet_scale(like: Tensor) -> tuple[Tensor, Tensor]:

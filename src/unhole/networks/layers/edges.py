@@ -2,26 +2,25 @@
 
 from collections.abc import Sequence
 
+import numpy as np
 import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from unhole.methods.canny import GREY
-from unhole.networks.layers.basic import (
-    blanked,
-    composite,
-    conv,
-    dilated,
-    doubling,
-    gaussian_start,
-    instance_norm,
-    normalise_spectra,
-)
+from unhole.methods.canny import GREY, canny
+from unhole.networks.layers.basic import blanked, composite, normalise_spectra
+from unhole.networks.layers.translator import translator
 
 
 def grey(image: Tensor) -> Tensor:
     """From RGB in [-1, 1] to one channel in [0, 1]."""
     return ((0.5 * image + 0.5) * image.new_tensor(GREY).view(1, 3, 1, 1)).sum(1, keepdim=True)
+
+
+def edge_planes(image: np.ndarray, hole: np.ndarray) -> dict[str, np.ndarray]:
+    """For a batch: the edges that can be found round the hole, and those of the undamaged picture."""
+    image = image / np.float32(255)
+    return {"contours": canny(image, hole), "true_edges": canny(image, np.zeros_like(hole))}
 
 
 def steered(edges: Tensor, sketch: Tensor) -> Tensor:
@@ -34,36 +33,13 @@ def steered(edges: Tensor, sketch: Tensor) -> Tensor:
     return edges.masked_fill((sketch < 0) & (found > 0), 0).masked_fill(added, 1)
 
 
-class DilatedResidual(nn.Module):
-    def __init__(self, channels: int) -> None:
-        super().__init__()
-        self.body = nn.Sequential(
-            *_normed(dilated(channels, channels, 2, bias=False, padding="reflect")),
-            dilated(channels, channels, 1, bias=False, padding="reflect"),
-            instance_norm(channels, affine=False),
-        )
-
-    def forward(self, x: Tensor) -> Tensor:
-        return x + self.body(x)
-
-
 class EdgeGenerator(nn.Module):
-    """Two halvings, eight dilated residual blocks and two doublings, all under spectral norm."""
+    """Under spectral norm throughout, or with a `plain_end`, all but the last layer."""
 
-    def __init__(self, widths: Sequence[int]) -> None:
+    def __init__(self, widths: Sequence[int], *, plain_end: bool = False) -> None:
         super().__init__()
-        a, b, c = widths
-        self.layers = nn.Sequential(
-            *_normed(nn.Conv2d(3, a, 7, padding=3, padding_mode="reflect")),
-            *_normed(conv(a, b, 4, 2)),
-            *_normed(conv(b, c, 4, 2)),
-            *(DilatedResidual(c) for _ in range(8)),
-            *_normed(doubling(c, b)),
-            *_normed(doubling(b, a)),
-            nn.Conv2d(a, 1, 7, padding=3, padding_mode="reflect"),
-        )
-        gaussian_start(self)
-        normalise_spectra(self)
+        self.layers = translator(3, widths, 1, bias=False)
+        normalise_spectra(self.layers[:-1] if plain_end else self)
 
     def forward(self, image: Tensor, hole: Tensor, contours: Tensor) -> Tensor:
         """The chance of an edge at each pixel. `contours` are the edges found outside the hole."""
@@ -73,7 +49,3 @@ class EdgeGenerator(nn.Module):
     def repaired(self, image: Tensor, hole: Tensor, contours: Tensor) -> Tensor:
         """The found edges, with predicted ones in the hole and on its rim, where Canny finds none."""
         return composite(self(image, hole, contours), contours, F.max_pool2d(hole, 3, 1, 1))
-
-
-def _normed(layer: nn.Conv2d | nn.ConvTranspose2d) -> list[nn.Module]:
-    return [layer, instance_norm(layer.out_channels, affine=False), nn.ReLU(inplace=True)]

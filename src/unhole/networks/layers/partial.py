@@ -27,3 +27,15 @@ class PartialConv(nn.Module):
         y = self.conv(x)
         y = y * (known / share.clamp_min(1e-8)).to(y.dtype)
         return y if self.bias is None else y + self.bias * known, known
+
+
+class PartialBlock(nn.Module):
+    """A partial convolution, then layers that know nothing of masks."""
+
+    def __init__(self, layer: PartialConv, *after: nn.Module) -> None:
+        super().__init__()
+        self.layer, self.after = layer, nn.Sequential(*after)
+
+    def forward(self, *parts: Masked) -> Masked:
+        x, known = self.layer(*parts)
+        return self.after(x), known

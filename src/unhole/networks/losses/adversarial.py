@@ -25,6 +25,21 @@ def hinge_generator(fake: Tensor) -> Tensor:
     return -fake.float().mean()
 
 
-def feature_distance(fake: Sequence[Tensor], real: Sequence[Tensor]) -> Tensor:
-    """The sum over layers of the mean absolute difference. No gradient reaches the real side."""
-    return torch.stack([F.l1_loss(a.float(), b.detach().float()) for a, b in zip(fake, real, strict=True)]).sum()
+def squares_critic(real: Tensor, fake: Tensor) -> Tensor:
+    """The least-squares loss."""
+    return (squares_generator(real) + fake.float().square().mean()) / 2
+
+
+def squares_generator(fake: Tensor) -> Tensor:
+    return (fake.float() - 1).square().mean()
+
+
+def relativistic(higher: Tensor, lower: Tensor) -> Tensor:
+    """Each of `higher` should beat the mean of `lower`. The critic wants that of the real, the generator the fake."""
+    return logistic_critic(higher - lower.mean(), lower - higher.mean())
+
+
+def feature_distance(fake: Sequence[Tensor], real: Sequence[Tensor], weights: Sequence[float] = ()) -> Tensor:
+    """The sum over layers, perhaps weighted, of the mean absolute difference. No gradient reaches the real side."""
+    layers = zip(fake, real, weights or [1] * len(fake), strict=True)
+    return torch.stack([weight * F.l1_loss(a.float(), b.detach().float()) for a, b, weight in layers]).sum()

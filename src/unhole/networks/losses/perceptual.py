@@ -1,6 +1,7 @@
-"""Distances between the features that VGG16 sees."""
+"""Distances between the features that VGG sees."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import safetensors.torch
@@ -10,6 +11,16 @@ from torch import Tensor, nn
 
 from unhole.methods.registry import WEIGHTS
 from unhole.networks.losses.adversarial import feature_distance
+from unhole.networks.recipe import Scalable
+
+FIRSTS = ("relu1_1", "relu2_1", "relu3_1", "relu4_1", "relu5_1")
+
+
+@dataclass(frozen=True)
+class Perceiving(Scalable):
+    """Options for a paper whose losses use VGG19."""
+
+    vgg19: bool = False  # false for the same layers of VGG16, which the other networks and the metrics use too
 
 
 def style_distance(fake: Sequence[Tensor], real: Sequence[Tensor]) -> Tensor:
