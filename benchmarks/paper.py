@@ -53,8 +53,8 @@ def print_tables(summary):
             print(f"| {method.removesuffix(' (bare)')} | {cells} |")
 
 
-def figure(models, size):
-    """The paper's figures 3 to 8 in one, on scikit-image's photographs."""
+def examples(size):
+    """Five of scikit-image's photographs, each with a hole."""
     photos = [
         data.astronaut()[20:260, 100:340],
         data.coffee(),
@@ -62,21 +62,35 @@ def figure(models, size):
         data.stereo_motorcycle()[0],
         data.rocket(),
     ]
-    methods, rows, side = {name: registry.find(path) for name, path in models.items()}, [], max(size, TILE)
     for number, photo in enumerate(photos):
-        truth = resized(photo[centre_square(photo.shape).slices], size)
         hole = Masks("10-20-inner,20-30-inner,30-40-inner").make(number, (size, size), np.random.default_rng(number))
+        yield resized(photo[centre_square(photo.shape).slices], size), hole
+
+
+def sheet(rows):
+    """From rows of square tiles by their titles. Small tiles are enlarged, and keep their pixels."""
+    side = max(TILE, *(len(tile) for tile in rows[0].values()))
+    grid = [
+        np.hstack([tile.repeat(side // len(tile), 0).repeat(side // len(tile), 1) for tile in row.values()])
+        for row in rows
+    ]
+    image = Image.fromarray(np.pad(np.vstack(grid).astype(np.uint8), ((24, 0), (0, 0), (0, 0)), constant_values=255))
+    for column, name in enumerate(rows[0]):
+        ImageDraw.Draw(image).text(((column + 0.5) * side, 12), name, "black", ImageFont.load_default(13), "mm")
+    return image
+
+
+def figure(models, size):
+    """The paper's figures 3 to 8 in one."""
+    methods, rows = {name: registry.find(path) for name, path in models.items()}, []
+    for truth, hole in examples(size):
         request = Request.of(truth, hole)
         results = {name: method.fill(request) for name, method in methods.items()}
         tiles = {"input": np.where(hole[..., None], np.uint8(255), truth)}
         for name, edges in (("broken edges", canny(request.image, hole)), ("repaired", results["edge-fsm"].edges)):
             tiles[name] = np.where(edges[..., None], np.uint8(0), np.where(hole[..., None], (255, 205, 150), 255))
-        tiles |= {name: result.over(truth, hole) for name, result in results.items()} | {"original": truth}
-        rows.append(np.hstack(list(tiles.values())).astype(np.uint8).repeat(side // size, 0).repeat(side // size, 1))
-    sheet = Image.fromarray(np.pad(np.vstack(rows), ((24, 0), (0, 0), (0, 0)), constant_values=255))
-    for column, name in enumerate(tiles):
-        ImageDraw.Draw(sheet).text(((column + 0.5) * side, 12), name, "black", ImageFont.load_default(15), "mm")
-    return sheet
+        rows.append(tiles | {name: result.over(truth, hole) for name, result in results.items()} | {"original": truth})
+    return sheet(rows)
 
 
 def main():

@@ -3,6 +3,7 @@
 import pytest
 import torch
 import torch.nn.functional as F
+from networks.kit import recipe, square
 
 from unhole.networks.layers.attention import patch_weights, transfer_patches
 from unhole.networks.layers.basic import convolutions
@@ -11,23 +12,10 @@ from unhole.networks.layers.partial import PartialConv
 from unhole.networks.losses.perceptual import style_distance
 from unhole.networks.losses.pixel import total_variation
 from unhole.networks.recipe import Moment
-from unhole.training.settings import Design
-
-
-def recipe(name, size=64):
-    torch.manual_seed(0)
-    design = Design(name, {"width": 0.125}, size)
-    return design.recipe(design.build(), design.parsed(), size)
-
-
-def square(size, first, last, count=1):
-    hole = torch.zeros(count, 1, size, size)
-    hole[..., first:last, first:last] = 1
-    return hole
 
 
 def test_global_local_sees_far_only_by_dilation():
-    net = recipe("global-local").net.double().eval()
+    net = recipe("global-local", 64, width=0.125).net.double().eval()
 
     def reach():
         image = torch.rand(1, 3, 32, 256, dtype=torch.double, requires_grad=True)
@@ -44,7 +32,8 @@ def test_global_local_sees_far_only_by_dilation():
 def test_global_local_trains_its_critic_alone_between_the_other_stages():
     batch = {"image": torch.rand(2, 3, 64, 64), "hole": square(64, 10, 30, 2)}
     taught = [
-        [u.optimisers[0] for u in stage.step(batch, Moment(0, 0, 2))] for stage in recipe("global-local").stages()
+        [u.optimisers[0] for u in stage.step(batch, Moment(0, 0, 2))]
+        for stage in recipe("global-local", 64, width=0.125).stages()
     ]
     assert taught == [["generator"], ["critic"], ["critic", "generator"]]
 
@@ -102,7 +91,7 @@ def test_transfer_copies_the_shallow_patch_that_the_weights_choose():
 
 @pytest.mark.parametrize("level", range(5))
 def test_each_level_of_pen_nets_pyramid_is_taught(level):
-    whole = recipe("pen-net")
+    whole = recipe("pen-net", 64, width=0.125)
     batch = {"image": torch.rand(1, 3, 64, 64), "hole": square(64, 10, 30)}
     *_, update = whole.stages()[0].step(batch, Moment(0, 0, 1))
     update.loss.backward()

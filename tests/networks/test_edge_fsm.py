@@ -1,14 +1,19 @@
+import functools
+
 import pytest
 import torch
+from networks import kit
 
 from unhole.networks.edge_fsm import guidance
 from unhole.networks.layers.attention import nearest_known, self_arrangement
 from unhole.networks.layers.basic import convolutions, to_tokens
 from unhole.networks.layers.discriminators import PatchDiscriminator
-from unhole.networks.layers.edges import DilatedResidual, steered
+from unhole.networks.layers.edges import steered
+from unhole.networks.layers.translator import DilatedResidual
 from unhole.networks.losses.adversarial import feature_distance
 from unhole.networks.recipe import Moment
-from unhole.training.settings import Design
+
+recipe = functools.partial(kit.recipe, "edge-fsm")
 
 
 def maps():
@@ -16,12 +21,6 @@ def maps():
     hole = torch.zeros(1, 1, 6, 8)
     hole[..., 2:5, 3:7] = 1
     return torch.rand(1, 16, 6, 8), torch.rand(1, 16, 6, 8), hole
-
-
-def recipe(**options):
-    torch.manual_seed(0)
-    design = Design("edge-fsm", {"width": 0.0625, **options}, 32)
-    return design.recipe(design.build(), design.parsed(), 32)
 
 
 def batch():

@@ -3,6 +3,8 @@
 import pytest
 import torch
 
+from unhole import UnholeError
+from unhole.methods import registry
 from unhole.methods.trainable import RECIPES
 from unhole.training.settings import Design
 
@@ -56,6 +58,12 @@ def test_a_batch_gives_what_its_pictures_give_alone(net):
     torch.testing.assert_close(painted(net, image, hole), alone, atol=1e-3, rtol=1e-3)
 
 
+@pytest.mark.parametrize("name", sorted(RECIPES.keys() - registry.METHODS.keys()))
+def test_asking_for_one_without_weights_gives_the_command_that_trains_it(name):
+    with pytest.raises(UnholeError, match=f"unhole train {name} --data"):
+        registry.find(name)
+
+
 @pytest.mark.parametrize(
     ("design", "part", "count"),
     [
@@ -66,6 +74,22 @@ def test_a_batch_gives_what_its_pictures_give_alone(net):
         (Design("pconv"), "", 25_779_796),
         (Design("pconv", size=512), "", 32_859_732),
         (Design("pen-net"), "", 10_231_538),
+        (Design("context-encoder"), "", 71_130_531 + 65_728),  # and the doubling that paints the whole square
+        (Design("gmcnn"), "", 12_561_891),
+        (Design("dmfn"), "", 9_037_443),
+        (Design("old-photo"), "", 2 * 872_131 + 51_344_704),
+        (Design("rfr-net"), "", 31_224_065),
+        (Design("gap-net"), "", 14_165_411),
+        (Design("contextual-attention"), "", 3_601_542),
+        (Design("gated-conv"), "", 4_052_478),
+        (Design("gated-conv", {"sketch": True}), "", 4_053_678),
+        (Design("pepsi"), "", 3_655_347),
+        (Design("cra"), "", 2_722_791),
+        (Design("coherent-attention"), "", 132_111_750),
+        (Design("mprnet"), "", 3_638_329),
+        (Design("foreground-aware"), "contours", 4_056_842),
+        (Design("foreground-aware"), "painter", 4_057_278),
+        (Design("edge-connect"), "", 21_535_684),
     ],
 )
 def test_the_full_network_has_the_published_layers(design, part, count):

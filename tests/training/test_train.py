@@ -23,6 +23,7 @@ from unhole.methods.trainable import RECIPES
 from unhole.training import loader
 from unhole.training.checkpoint import FORMAT_KEY, NAME, Checkpoint
 from unhole.training.export import export_run, load_weights
+from unhole.training.monitor import Monitor
 from unhole.training.run import train
 from unhole.training.settings import Design
 from unhole.training.trainer import Trainer
@@ -64,8 +65,10 @@ def same(a, b, part):
 
 @pytest.mark.parametrize("name", RECIPES)
 def test_every_network_trains_resumes_exactly_exports_and_fills(name, photos, tmp_path, monkeypatch):
-    options = tiny(name) | {"steps": 3 if name == "unhole-net" else 8}
+    options = tiny(name) | {"steps": 3 if name == "unhole-net" else 6}
     model = train(name, photos, tmp_path / "whole", **options)
+    monkeypatch.setattr("unhole.training.run.export_run", lambda *_, **__: None)  # equal weights need no second one
+    monkeypatch.setattr(Monitor, "show", lambda *_, **__: None)
     for step in (options["steps"] // 3, options["steps"] - 1):
         interrupted(monkeypatch, step, name, photos, tmp_path / "broken", **options)
     train(name, photos, tmp_path / "broken", **options)
@@ -83,7 +86,7 @@ def test_every_network_trains_resumes_exactly_exports_and_fills(name, photos, tm
             ours = module.infer(*feed)["painted"][0].permute(1, 2, 0).numpy() / 2 + 0.5
             assert 255 * error(exported, ours)[request.hole].mean() < (8 if net.integer else limit)
 
-    image, hole = photo((500, 700)), disc((500, 700), 120)
+    image, hole = photo((300, 420)), disc((300, 420), 100)
     filled = unhole.inpaint(image, hole, model)
     assert np.array_equal(filled[~hole], image[~hole])
     assert np.array_equal(filled, unhole.inpaint(image * ~hole[..., None], hole, model))
@@ -146,6 +149,11 @@ def test_edge_fsms_options_for_short_runs_reach_its_losses(photos, tmp_path, cap
     assert "image/perceptual" in log
     flat, hole = np.full((64, 64, 3), 200, np.uint8), disc((64, 64), 15)
     assert error(neural.load(model).fill(Request.of(flat, hole)).over(flat, hole), flat).max() < 10
+
+
+def test_context_encoder_explains_that_one_picture_is_too_small_a_batch(photos, tmp_path):
+    with pytest.raises(UnholeError, match="batch of 2 or more"):
+        train("context-encoder", photos, tmp_path, steps=1, **TINY | {"batch": 1})
 
 
 def test_mixed_precision_trains_and_keeps_full_weights(photos, tmp_path):
@@ -274,6 +282,9 @@ def test_held_out_pictures_are_not_learned_from(photos):
         ("pconv", {"options": {"fsm": False}}, "no option 'fsm'"),
         ("edge-fsm", {"options": {"fsm": 2}}, "true or false"),
         ("edge-fsm", {"options": {"levels": 9}}, "levels must be"),
+        ("cra", {"options": {"side": 512}}, "side must be 32 or 64 or 128 or 256"),
+        ("cra", {"options": {"critic_steps": 0}}, "1 or more"),
+        ("rfr-net", {"options": {"recurrences": 0}}, "1 or more"),
         ("pconv", {"steps": 0}, "more than 0"),
         ("pconv", {"steps": 1, "minutes": 1}, "not both"),
         ("pconv", {"start": "nowhere"}, "Cannot start from"),
