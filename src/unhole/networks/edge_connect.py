@@ -21,7 +21,7 @@ from unhole.networks.losses.perceptual import FIRSTS, Perceiving, style_distance
 from unhole.networks.pretrained import VggTaps
 from unhole.networks.recipe import Batch, Moment, Network, Recipe, Stage, Update
 
-STYLES = ("relu2_2", "relu3_4", "relu4_4", "relu5_2")
+LAYERS = sorted([*FIRSTS, "relu2_2", "relu3_4", "relu4_4", "relu5_2"])  # those not in `FIRSTS` are for the style
 
 
 class EdgeConnect(Network):
@@ -49,7 +49,7 @@ class EdgeConnectRecipe(Recipe):
         super().__init__(net, options, size)
         widths = options.channels(64, 128, 256, 512)
         self.edge_critic, self.image_critic = PatchDiscriminator(2, widths), PatchDiscriminator(3, widths)
-        self.content, self.style = (VggTaps(names, vgg19=options.vgg19, raw=True) for names in (FIRSTS, STYLES))
+        self.vgg = VggTaps(LAYERS, vgg19=options.vgg19, raw=True)
 
     def stages(self) -> list[Stage]:
         repairing = functools.partial(edge_adams, self.net.edges, self.edge_critic)
@@ -71,9 +71,15 @@ class EdgeConnectRecipe(Recipe):
     def _paint(self, batch: Batch, edges: Tensor) -> Iterator[Update]:
         image, hole = batch["image"], batch["hole"]
         painted = self.net(image, hole, edges)
+        (content, style), (true_content, true_style) = self._features(painted, hole), self._features(image, hole)
         terms: Terms = {
             "reconstruction": (1, F.l1_loss(painted, image) / 2 / hole.mean().clamp_min(1e-6)),
-            "perceptual": (0.1, feature_distance(self.content(painted), self.content(image))),
-            "style": (250, style_distance(*(self.style(blanked(x, 1 - hole, -1)) for x in (painted, image)))),
+            "perceptual": (0.1, feature_distance(content, true_content)),
+            "style": (250, style_distance(style, true_style)),
         }
         return contest(LOGISTIC, lambda x: self.image_critic(x)[-1], image, painted, 0.1, terms)
+
+    def _features(self, image: Tensor, hole: Tensor) -> tuple[list[Tensor], list[Tensor]]:
+        """For the perceptual loss, of the whole picture; and for the style loss, of the hole alone, on black."""
+        maps = dict(zip(LAYERS, self.vgg(torch.cat([image, blanked(image, 1 - hole, -1)])), strict=True))
+        return [maps.pop(name)[: len(image)] for name in FIRSTS], [x[len(image) :] for x in maps.values()]

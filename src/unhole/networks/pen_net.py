@@ -7,6 +7,7 @@ the decoder must also give a picture of its own.
 import functools
 import itertools
 from collections.abc import Callable, Iterator
+from typing import ClassVar
 
 import torch
 import torch.nn.functional as F
@@ -67,7 +68,7 @@ class PenNet(Network):
 
 class PenNetRecipe(Recipe):
     options = Scalable()
-    network = PenNet
+    network: ClassVar[type[PenNet]] = PenNet
     steps = 500_000
     multiple = 64
 
@@ -88,7 +89,7 @@ class PenNetRecipe(Recipe):
         yield Update.of("generator", **self.terms(painted, pyramid, image, hole), adversarial=(0.1, fooled))
 
     def terms(self, painted: Tensor, pyramid: list[Tensor], image: Tensor, hole: Tensor) -> Terms:
-        small = [F.l1_loss(level, F.adaptive_avg_pool2d(image, level.shape[2:])) for level in pyramid]
+        small = [F.l1_loss(level, F.adaptive_avg_pool2d(image, level.shape[2])) for level in pyramid]
         return {
             "hole": (6, weighted_l1(painted, image, hole, by_area=True)),
             "valid": (1, weighted_l1(painted, image, 1 - hole, by_area=True)),

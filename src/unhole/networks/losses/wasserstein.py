@@ -3,7 +3,7 @@
 import functools
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import ClassVar, Self
+from typing import ClassVar, Self, cast
 
 import torch
 from torch import Tensor, nn
@@ -22,7 +22,7 @@ class Criticised(Scalable):
     def fitted(self, size: int) -> Self:
         if not self.critic_steps:
             raise UnholeError("critic_steps must be 1 or more.")
-        return super().fitted(size).replace()
+        return cast(Self, super().fitted(size))
 
 
 def gradient_penalty(critic: Callable[[Tensor], Tensor], real: Tensor, fake: Tensor, hole: Tensor) -> Tensor:
