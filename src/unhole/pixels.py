@@ -38,5 +38,23 @@ def sample(image: np.ndarray, mask: np.ndarray) -> np.ndarray:
     return image[np.divmod(places if len(places) else np.flatnonzero(mask), mask.shape[1])]
 
 
+def contrast_of(image: np.ndarray, mask: np.ndarray) -> float:
+    """The widest range of any channel where the mask is true, and never quite zero."""
+    low, high = _extremes(image, mask)
+    return max(float((high - low).max()), 1e-6)
+
+
+def within_known(image: np.ndarray, hole: np.ndarray) -> np.ndarray:
+    """An image with each channel clipped to the range that it has outside the hole."""
+    low, high = (np.tile(limit, (image.shape[1], 1)) for limit in _extremes(image, ~hole))
+    return image.clip(low, high)
+
+
+def _extremes(image: np.ndarray, mask: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    pairs = [cv2.minMaxLoc(image[..., c], mask.view(np.uint8))[:2] for c in range(image.shape[2])]
+    low, high = np.array(pairs, image.dtype).T
+    return low, high
+
+
 def _spread(plane: np.ndarray, channels: int) -> np.ndarray:
     return cv2.cvtColor(plane, cv2.COLOR_GRAY2RGB) if channels == 3 else np.dstack([plane] * channels)

@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from unhole.errors import UnholeError
+
 
 @dataclass(frozen=True)
 class Request:
@@ -52,6 +54,9 @@ class Traits:
     paper: str
     summary: str
     context: int = 8  # pixels of margin that even the thinnest hole needs
+    reach: float = 0.0  # further margin, as a share of the hole's thickness
+    overshoots: bool = False  # may rightly leave the range of what is known, so floats must not be clipped
+    needs: str | None = None  # an option without which it cannot run
     rgb: bool = False  # takes only three channels, exposed like a photograph and within 0 to 1
     multiple: int = 1  # of a window's sides
     max_side: int | None = None  # with a limit, larger windows are reduced
@@ -70,3 +75,15 @@ class Traits:
 class Method:
     traits: Traits
     fill: Callable[..., Result]  # takes a request, then its own options by keyword
+
+
+def check_whole(name: str, value: int, low: int, high: int) -> None:
+    """Refuse an option that is not a whole number in this range."""
+    if isinstance(value, bool) or not isinstance(value, int | np.integer) or not low <= value <= high:
+        raise UnholeError(f"{name} must be a whole number from {low} to {high}, not {value!r}.")
+
+
+def check_number(name: str, value: float, low: float, high: float) -> None:
+    """Refuse an option that is not a number in this range."""
+    if isinstance(value, bool) or not isinstance(value, int | float | np.integer | np.floating) or not low <= value <= high:
+        raise UnholeError(f"{name} must be a number from {low:g} to {high:g}, not {value!r}.")

@@ -26,22 +26,25 @@ class Canvas:
     bounded: np.ndarray  # whether its values must stay within that range
     cutout: int | None  # the channel of `image` that is alpha, if that is clear or opaque with little between
 
-    def paste(self, filled: np.ndarray, target: np.ndarray, pixels: np.ndarray) -> None:
-        """Write `filled` into the window `pixels` of the picture, where `target` is true."""
-        box = Box.around(target).slices
+    def paste(self, filled: np.ndarray, target: np.ndarray, pixels: np.ndarray, overshoots: bool) -> None:
+        """Write `filled` into the window `pixels` of the picture, where `target` is true.
+
+        Floats that were within 0 to 1 stay so, unless the method `overshoots`.
+        """
+        box, bounded = Box.around(target).slices, self.bounded & (not overshoots or pixels.dtype.kind != "f")
         if self.cutout is not None:  # a faint veil over the clear part would show on any background
             alpha, known = filled[..., self.cutout], self.image[..., self.cutout][~self.unknown]
             edge = dilate(alpha > 0.5, 1) & dilate(alpha <= 0.5, 1) & (known % 1 > 0).any()
-            np.rint(alpha, out=alpha, where=~edge)
+            np.rint(alpha.clip(0, 1, out=alpha), out=alpha, where=~edge)
         values = filled[box] if self.channels == list(range(filled.shape[2])) else filled[box][..., self.channels]
-        if self.bounded.all():
+        if bounded.all():
             values = values.clip(0, 1)
-        elif self.bounded.any():
-            values = np.where(self.bounded, values.clip(0, 1), values)
+        elif bounded.any():
+            values = np.where(bounded, values.clip(0, 1), values)
         values = _affine(values, self.span, self.low, _wide(pixels.dtype))
         if pixels.dtype.kind != "f":
             values = np.rint(values, out=values)
-        if not self.bounded.all():
+        if not bounded.all():
             limits = np.finfo(pixels.dtype) if pixels.dtype.kind == "f" else np.iinfo(pixels.dtype)
             values = values.clip(
                 limits.min, np.nextafter(values.dtype.type(limits.max), 0) if pixels.itemsize == 8 else limits.max

@@ -34,9 +34,9 @@ class Survey:
         top, left, bottom, right = (CELL * edge for edge in cells)
         return Box(top, left, bottom, right).moved(self.box.top, self.box.left).grown(0, self.shape)
 
-    def parts(self) -> list[Piece]:
-        """The hole's separate parts."""
-        labels, boxes = components(dilate(self.touched, 1))
+    def parts(self, gap: int = 0) -> list[Piece]:
+        """The hole's separate parts. Those within two cells, or `gap` pixels, of one another count as one."""
+        labels, boxes = components(dilate(self.touched, max(1, min(gap // (2 * CELL), max(self.touched.shape)))))
         return [
             self._piece(box, (labels[box.slices] == n) & self.touched[box.slices]) for n, box in enumerate(boxes, 1)
         ]

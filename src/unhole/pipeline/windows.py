@@ -64,13 +64,18 @@ def plan(hole: np.ndarray, traits: Traits, sketch: np.ndarray | None = None) -> 
 
 
 def _at_full_size(survey: Survey, traits: Traits) -> Iterator[tuple[list[Piece], Window]]:
-    """One window a hole. Only a long thin one is cut, and its parts overlap by far more than it is thick."""
-    for piece in survey.cut(
-        survey.parts(), lambda cells, thickness: cells.area * CELL**2 <= max(1024, 16 * thickness) ** 2
-    ):
+    """One window for holes that lie in one another's context.
+
+    Only a long thin hole is cut, and its parts overlap by far more than it is thick.
+    """
+
+    def fits(cells: Box, thickness: int) -> bool:
+        return cells.area * CELL**2 <= max(1024, 16 * thickness, 2 * traits.context) ** 2
+
+    for piece in survey.cut(survey.parts(traits.context), fits):
         core = survey.pixels(piece.box)
         outside = survey.touched[piece.box.grown(1, survey.touched.shape).slices].sum() > piece.cells.sum()
-        margin = traits.context + 4 * (piece.thickness + CELL) * bool(outside)
+        margin = traits.context + int(max(traits.reach * piece.thickness, 4 * (piece.thickness + CELL) * outside))
         yield [piece], Window(core.grown(margin, survey.shape), 0, 0, piece.thickness)
 
 

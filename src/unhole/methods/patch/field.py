@@ -1,30 +1,43 @@
 """A field of matches for the patches that cover a hole."""
 
+import functools
+
 import cv2
 import numpy as np
 
+from unhole import threads
 from unhole.geometry import Box
-from unhole.methods.patch.search import PATCH, STRIDE, search, vote
+from unhole.methods.patch.search import PATCH, search, vote
+from unhole.pixels import channel_mean, times
 
-LEAD = PATCH - STRIDE  # how far the grid starts before its box, so that every pixel is covered equally
+MOST_GAIN = 1.6  # in restoring the contrast that blending costs
+BAND = 8192  # patches in a band of a field that is searched on several threads
 _SQUARE = np.ones((PATCH, PATCH), np.uint8)
 _RAMP = np.minimum(np.arange(PATCH) + 0.5, PATCH - 0.5 - np.arange(PATCH))
-_WINDOW = (np.outer(_RAMP, _RAMP) * (STRIDE / _RAMP.sum()) ** 2).astype(np.float32)  # overlapping copies sum to 1
 
 
-def clean_corners(unknown: np.ndarray) -> np.ndarray:
+def clean_corners(unknown: np.ndarray, size: int = PATCH) -> np.ndarray:
     """The top-left corners of the patches that lie inside the image and hold nothing unknown."""
-    spoiled = cv2.dilate(unknown.view(np.uint8), _SQUARE, anchor=(0, 0), borderValue=(1,))
+    spoiled = cv2.dilate(unknown.view(np.uint8), np.ones((size, size), np.uint8), anchor=(0, 0), borderValue=(1,))
     return spoiled == 0
 
 
-class Field:
-    """A source, among the `usable` corners, for every patch that holds a pixel of `wanted`, which covers `box`."""
+def has_sources(unknown: np.ndarray, size: int = PATCH) -> bool:
+    """Whether there are enough clean patches to choose among: some, and a tenth as many as there are known pixels."""
+    return np.count_nonzero(clean_corners(unknown, size)) >= max(16, np.count_nonzero(~unknown) / 10)
 
-    def __init__(self, wanted: np.ndarray, box: Box, usable: np.ndarray) -> None:
-        self.box, self.usable, self.top, self.left = box, usable, box.top - LEAD, box.left - LEAD
-        padded = cv2.copyMakeBorder(wanted.view(np.uint8), LEAD, 0, LEAD, 0, cv2.BORDER_CONSTANT)
-        self.active = cv2.dilate(padded, _SQUARE, anchor=(0, 0))[::STRIDE, ::STRIDE] > 0
+
+class Field:
+    """A source, among the `usable` corners, for every patch that holds a pixel of `wanted`, which covers `box`.
+
+    Patches lie `stride` apart: 1, 2 or 4.
+    """
+
+    def __init__(self, wanted: np.ndarray, box: Box, usable: np.ndarray, stride: int = 4) -> None:
+        self.lead = lead = PATCH - stride  # how far the grid starts before its box, so that all is covered equally
+        self.box, self.usable, self.stride, self.top, self.left = box, usable, stride, box.top - lead, box.left - lead
+        padded = cv2.copyMakeBorder(wanted.view(np.uint8), lead, 0, lead, 0, cv2.BORDER_CONSTANT)
+        self.active = cv2.dilate(padded, _SQUARE, anchor=(0, 0))[::stride, ::stride] > 0
         self.offsets = np.zeros((*self.active.shape, 2), np.int32)
         self.fallback = 61 * np.flatnonzero(usable.ravel()[::61])
         if len(self.fallback) < 64:
@@ -33,7 +46,7 @@ class Field:
     def inherit(self, coarse: "Field") -> None:
         """Start from the field of the image at half the size: each patch follows the one whose centre is nearest."""
         rows, cols = (
-            ((start + STRIDE * np.arange(count) - PATCH // 2) // 2 - old + STRIDE // 2) // STRIDE
+            ((start + self.stride * np.arange(count) - PATCH // 2) // 2 - old + coarse.stride // 2) // coarse.stride
             for start, old, count in zip(
                 (self.top, self.left), (coarse.top, coarse.left), self.active.shape, strict=True
             )
@@ -41,17 +54,33 @@ class Field:
         self.offsets = 2 * coarse.offsets.take(rows, 0, mode="clip").take(cols, 1, mode="clip")
 
     def improve(
-        self, features: np.ndarray, rng: np.random.Generator, *, passes: int, reach: int, coherence: float
-    ) -> None:
-        search(
-            features.ravel(), self.usable, self.active, self.offsets, self.top, self.left,
-            passes, reach, coherence, self.fallback, int(rng.integers(2**60)),
-        )  # fmt: skip
+        self, features: np.ndarray, rng: np.random.Generator, *, passes: int, reach: int, coherence: float,
+        least: int = 0, banded: bool = False,
+    ) -> None:  # fmt: skip
+        """Search for better sources. If `banded`, a large field is cut into bands of rows, each with its own seed."""
+        count = max(1, self.active.size // BAND) if banded else 1
+        edges = np.linspace(0, len(self.active), count + 1).astype(int).tolist()
+        jobs = [
+            functools.partial(
+                search, features.ravel(), self.usable, self.active[first:end], self.offsets[first:end],
+                self.top + self.stride * first, self.left, self.stride,
+                passes, reach, least, coherence, self.fallback, int(rng.integers(2**60)),
+            )
+            for first, end in zip(edges, edges[1:], strict=False)
+        ]  # fmt: skip
+        threads.each(lambda job: job(), jobs)
 
     def blend(self, source: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Over the box: the weighted mean of what the patches of `source` offer each pixel, and of its magnitude."""
-        shape = [STRIDE * (count - 1) + PATCH for count in self.active.shape]
+        shape = [self.stride * (count - 1) + PATCH for count in self.active.shape]
         mean, magnitude = np.zeros((*shape, source.shape[2]), np.float32), np.zeros(shape, np.float32)
-        vote(source, self.active, self.offsets, self.top, self.left, _WINDOW, mean, magnitude)
-        area = Box(0, 0, *self.box.shape).moved(LEAD, LEAD).slices
+        window = (np.outer(_RAMP, _RAMP) * (self.stride / _RAMP.sum()) ** 2).astype(np.float32)  # copies sum to 1
+        vote(source, self.active, self.offsets, self.top, self.left, self.stride, window, mean, magnitude)
+        area = Box(0, 0, *self.box.shape).moved(self.lead, self.lead).slices
         return mean[area], magnitude[area] * np.float32(1 / source.shape[2])
+
+    def copy(self, band: np.ndarray) -> np.ndarray:
+        """The octave that the sources propose, as strong as they are: a plain mean of them would be weaker."""
+        mean, magnitude = self.blend(band)
+        have, want = (cv2.blur(x, (7, 7)) for x in (channel_mean(np.abs(mean)), magnitude))
+        return times(mean, np.clip(want / (have + 1e-7), 1, MOST_GAIN))

@@ -1,55 +1,29 @@
 """PatchMatch (Barnes et al. 2009) on a grid of overlapping patches, and the blending of what it finds.
 
 A field holds, for each patch of the grid, the offset in rows and columns to its source. Patch (i, j) has its top-left
-corner at `(top, left) + STRIDE * (i, j)`, and may hang over the image's border. Features are H×W×4 uint8.
+corner at `(top, left) + stride * (i, j)`, and may hang over the image's border. Features are H×W×4 uint8.
 """
 
-from typing import Any
-
 import numpy as np
-from llvmlite import ir
-from numba import types
-from numba.extending import intrinsic
 
 from unhole.kernels import kernel
+from unhole.methods.patch.distance import RUN, run_distance
 
-PATCH, STRIDE = 8, 4
+PATCH = RUN
 HOPELESS = 1 << 30
-
-
-def _emit_row_distance(_: Any, flat: Any, first: Any, second: Any) -> Any:
-    """Sum of squared differences between two runs of `4 * PATCH` bytes. Numba would not vectorise so short a loop."""
-
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        data = context.make_array(signature.args[0])(context, builder, arguments[0]).data
-        narrow, wide = (ir.VectorType(ir.IntType(bits), 4 * PATCH) for bits in (8, 32))
-        a, b = (
-            builder.zext(builder.load(builder.bitcast(builder.gep(data, [at]), narrow.as_pointer()), align=1), wide)
-            for at in arguments[1:]
-        )
-        difference = builder.sub(a, b)
-        name = f"llvm.vector.reduce.add.v{4 * PATCH}i32"
-        total = builder.module.globals.get(name) or ir.Function(
-            builder.module, ir.FunctionType(ir.IntType(32), [wide]), name
-        )
-        return builder.call(total, [builder.mul(difference, difference)])
-
-    return types.int32(flat, types.int64, types.int64), generate
-
-
-_row_distance: Any = intrinsic(_emit_row_distance)
 
 
 @kernel
 def search(
     features: np.ndarray, usable: np.ndarray, active: np.ndarray, field: np.ndarray,
-    top: int, left: int, passes: int, reach: int, coherence: float, fallback: np.ndarray, seed: int,
+    top: int, left: int, stride: int, passes: int, reach: int, least: int, coherence: float,
+    fallback: np.ndarray, seed: int,
 ) -> None:  # fmt: skip
     """Improve the active patches' sources, among the corners marked `usable`. `features` is flattened.
 
     Each patch tries its neighbours' offsets, then random ones from `reach` away down to one pixel. A random one must
     cost under `coherence` times the best, since neighbours that agree keep texture whole. A patch that finds no valid
-    source nearby draws one from the corners in `fallback`.
+    source nearby draws one from the corners in `fallback`. No offset is shorter than `least` along both axes.
     """
     height, width = usable.shape
     rows, cols = active.shape
@@ -60,7 +34,7 @@ def search(
             i, j = divmod(index if step > 0 else rows * cols - 1 - index, cols)
             if not active[i, j]:
                 continue
-            y, x = top + STRIDE * i, left + STRIDE * j
+            y, x = top + stride * i, left + stride * j
             # At the border, compare the nearest whole patch.
             y0, x0 = min(max(y, 0), height - PATCH), min(max(x, 0), width - PATCH)
             down, across, best, radius, trial = 0, 0, HOPELESS, reach, -1
@@ -82,9 +56,11 @@ def search(
                 v, u = y0 + dy, x0 + dx
                 if (dy == down and dx == across) or not (0 <= v < height and 0 <= u < width and usable[v, u]):
                     continue
+                if max(abs(dy), abs(dx)) < least:
+                    continue
                 limit, cost = best if trial < 5 or best == HOPELESS else int(best * coherence), 0
                 for row in range(PATCH):
-                    cost += _row_distance(features, 4 * ((y0 + row) * width + x0), 4 * ((v + row) * width + u))
+                    cost += run_distance(features, 4 * ((y0 + row) * width + x0), 4 * ((v + row) * width + u))
                     if cost >= limit:
                         break
                 if cost < limit:
@@ -94,7 +70,7 @@ def search(
 
 @kernel
 def vote(
-    source: np.ndarray, active: np.ndarray, field: np.ndarray, top: int, left: int,
+    source: np.ndarray, active: np.ndarray, field: np.ndarray, top: int, left: int, stride: int,
     window: np.ndarray, out: np.ndarray, size: np.ndarray,
 ) -> None:  # fmt: skip
     """Add each active patch's source, times `window`, into `out`, and the sum of its channels' magnitudes into `size`.
@@ -106,10 +82,10 @@ def vote(
         for j in range(active.shape[1]):
             if not active[i, j]:
                 continue
-            v, u = top + STRIDE * i + field[i, j, 0], left + STRIDE * j + field[i, j, 1]
+            v, u = top + stride * i + field[i, j, 0], left + stride * j + field[i, j, 1]
             for row in range(max(0, -v), min(PATCH, height - v)):
                 for col in range(max(0, -u), min(PATCH, width - u)):
-                    y, x, weight = np.uint64(STRIDE * i + row), np.uint64(STRIDE * j + col), window[row, col]
+                    y, x, weight = np.uint64(stride * i + row), np.uint64(stride * j + col), window[row, col]
                     total = np.float32(0)
                     for c in range(np.uint64(channels)):
                         value = weight * source[np.uint64(v + row), np.uint64(u + col), c]

@@ -6,12 +6,15 @@ levels lie end to end in flat arrays, so a long thin hole costs its area, not it
 
 import numpy as np
 
+from unhole import threads
 from unhole.geometry import Box, where
 from unhole.kernels import kernel
 
+SHARED = 100_000  # with this many unknowns, channels are solved on separate threads
 
-def solve_laplace(image: np.ndarray, hole: np.ndarray, tolerance: float) -> np.ndarray:
-    """A copy of an H×W×C float32 image that is harmonic in the hole, with no flow across the image's border."""
+
+def solve_laplace(image: np.ndarray, hole: np.ndarray, tolerance: float, source: np.ndarray | None = None) -> np.ndarray:
+    """A copy of an H×W×C float32 image whose Laplacian in the hole is 0, or `source`. Nothing flows over its border."""
     result, box = image.copy(), Box.around(hole).grown(1, hole.shape)
     rows, cols = where(hole[box.slices])
     # A level has at most as many unknowns as the one before, and at most as many as fit in the box.
@@ -24,8 +27,14 @@ def solve_laplace(image: np.ndarray, hole: np.ndarray, tolerance: float) -> np.n
     rim = np.zeros((image.shape[2], len(rows)))
     _connect(result, box.top, box.left, index, places, links, weights, rim)
     levels = _coarsen(index, places, links, weights, parents, starts)
+    if source is not None:
+        rim -= source[hole].T
     solution = np.zeros_like(rim)
-    _solve(links, weights, parents, starts, levels, rim, solution, np.zeros((4, room)), tolerance)
+
+    def solve(part: slice) -> None:
+        _solve(links, weights, parents, starts, levels, rim[part], solution[part], np.zeros((4, room)), tolerance)
+
+    threads.each(solve, [slice(c, c + 1) for c in range(len(rim))] if len(rows) > SHARED else [slice(None)])
     result[rows + box.top, cols + box.left] = solution.T
     return result
 

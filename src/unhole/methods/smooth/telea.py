@@ -1,21 +1,81 @@
-"""A. Telea, "An image inpainting technique based on the fast marching method", 2004, as OpenCV implements it."""
+"""A. Telea, "An image inpainting technique based on the fast marching method", 2004.
+
+The weights are those of `cv2.inpaint`, which is not called: it drifts by several levels even on a constant, and it
+works the weights out again for each channel.
+"""
+
+import math
 
 import cv2
 import numpy as np
 
-from unhole.errors import UnholeError
-from unhole.methods.base import Request, Result
+from unhole.geometry import dilate
+from unhole.kernels import kernel
+from unhole.methods.base import Request, Result, check_number, check_whole
+from unhole.pixels import times
 
-UNITS = np.float32(2**30)
+OUTSIDE, KNOWN, UNKNOWN = range(3)
 
 
-def fill(request: Request, *, radius: int = 3) -> Result:
-    """Each pixel, from the rim inwards, becomes a weighted mean of those within `radius`."""
-    if not isinstance(radius, int | np.integer) or not 1 <= radius <= 16:
-        raise UnholeError(f"radius must be a whole number from 1 to 16, not {radius!r}.")
-    # OpenCV reads the wrong neighbours in the first and last rows, so the true border is moved inwards.
-    image = np.pad(request.image, ((2, 2), (2, 2), (0, 0)), "edge")
-    hole = np.pad(request.hole, 2, "edge").view(np.uint8)
-    # It also adds up to 1.4 to each value, whatever the range, which makes even a constant drift: so use huge units.
-    planes = [cv2.inpaint(plane * UNITS, hole, radius, cv2.INPAINT_TELEA) for plane in image.transpose(2, 0, 1)]
-    return Result(np.dstack(planes)[2:-2, 2:-2] / UNITS)
+def fill(request: Request, *, radius: int = 3, slope: float = 0.0) -> Result:
+    """Each pixel, from the rim inwards, becomes a weighted mean of those within `radius`.
+
+    With a `slope` of 1 they are first extrapolated along their gradients, which continues a plane, and noise too.
+    """
+    check_whole("radius", radius, 1, 16)
+    check_number("slope", slope, 0, 1)
+    image, hole, channels, margin = request.image, request.hole, request.image.shape[2], int(radius)
+    if slope:
+        image = np.dstack([image, *(np.float32(slope) * _gradient(image, ~hole, axis) for axis in (0, 1))])
+    image = np.pad(image, ((margin, margin), (margin, margin), (0, 0)))
+    state = np.pad(KNOWN + hole.view(np.uint8), margin)
+    arrival = np.pad(_arrival(hole), margin, "edge").ravel()
+    order = np.flatnonzero(state == UNKNOWN)
+    order = order[np.argsort(arrival[order], kind="stable")]
+    disc = np.argwhere(np.hypot(*np.ogrid[-margin : margin + 1, -margin : margin + 1]) <= margin) - margin
+    disc = disc[disc.any(1)]
+    values, weights = image.reshape(state.size, -1), np.empty(len(disc))
+    _march(values, channels, state.ravel(), state.shape[1], arrival, order, disc, np.hypot(*disc.T) ** -3, weights)
+    return Result(image[margin:-margin, margin:-margin, :channels])
+
+
+def _arrival(hole: np.ndarray) -> np.ndarray:
+    """When a front that leaves the known rim at unit speed reaches each pixel; negative outside."""
+    inside, outside = (
+        cv2.distanceTransform(mask.view(np.uint8), cv2.DIST_L2, cv2.DIST_MASK_5) for mask in (hole, ~dilate(hole, 1))
+    )
+    return inside - outside
+
+
+def _gradient(image: np.ndarray, known: np.ndarray, axis: int) -> np.ndarray:
+    """Along an axis: the mean of the differences between known neighbours within two pixels."""
+    valid = (known & np.roll(known, -1, axis)).astype(np.float32)
+    np.moveaxis(valid, axis, 0)[-1] = 0
+    total, count = (cv2.blur(x, (5, 5)) for x in (times(np.roll(image, -1, axis) - image, valid), valid))
+    return times(total.reshape(image.shape), 1 / np.maximum(count, 0.01))
+
+
+@kernel
+def _march(
+    values: np.ndarray, channels: int, state: np.ndarray, width: int, arrival: np.ndarray,
+    order: np.ndarray, disc: np.ndarray, nearness: np.ndarray, weights: np.ndarray,
+) -> None:  # fmt: skip
+    """`values` may hold, after the channels, their gradients down and across."""
+    for at in order:
+        down, across = arrival[at + width] - arrival[at - width], arrival[at + 1] - arrival[at - 1]
+        total = 0.0
+        for k in range(len(disc)):
+            other = np.uint64(at + disc[k, 0] * width + disc[k, 1])
+            direction = max(math.fabs(disc[k, 0] * down + disc[k, 1] * across), 1e-6)
+            weights[k] = (state[other] == KNOWN) * nearness[k] * direction / (1 + abs(arrival[other] - arrival[at]))
+            total += weights[k]
+        for c in range(values.shape[1]):
+            mean, sloped = 0.0, c + channels < values.shape[1] and c < channels
+            for k in range(len(disc)):
+                other = np.uint64(at + disc[k, 0] * width + disc[k, 1])
+                mean += weights[k] * values[other, c]
+                if sloped:
+                    rise = disc[k, 0] * values[other, c + channels] + disc[k, 1] * values[other, c + 2 * channels]
+                    mean -= weights[k] * rise
+            values[at, c] = mean / total
+        state[at] = KNOWN

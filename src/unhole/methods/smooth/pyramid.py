@@ -1,0 +1,57 @@
+"""Smaller copies of an image with a hole, for methods that work from coarse to fine."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from unhole.geometry import depth
+from unhole.methods.smooth.push_pull import push_pull
+from unhole.pixels import put, resize, times
+
+
+class Level(NamedTuple):
+    image: np.ndarray  # H×W×C float32
+    hole: np.ndarray
+
+
+def reduced(level: Level, factor: int, least: float) -> Level:
+    """Each square of `factor` pixels as the mean of its known ones. It is unknown if their share is under `least`."""
+    if factor == 1:
+        return level
+    margins = [(0, -side % factor) for side in level.hole.shape]
+    image, known = np.pad(level.image, [*margins, (0, 0)], "edge"), np.pad(~level.hole, margins, "edge")
+    shape = (known.shape[0] // factor, known.shape[1] // factor)
+    put(image, 0, ~known)
+    share = resize(known.astype(np.float32), shape)
+    return Level(times(resize(image, shape), 1 / np.maximum(share, 1e-9)), share < least - 1e-5)
+
+
+def pyramid(level: Level, deepest: float, fit: Callable[[np.ndarray], bool] = lambda hole: True) -> list[Level]:
+    """A level and its halvings, until the hole is at most `deepest` deep or the next one's would not be `fit`."""
+    levels, deep = [level], float(depth(level.hole).max())
+    while deep > deepest:
+        # Taking turns to round the hole up and down keeps its size.
+        half = reduced(levels[-1], 2, 0.75 if len(levels) % 2 else 0.5)
+        if half.hole.all() or not half.hole.any() or not fit(half.hole):
+            break
+        levels.append(half)
+        deep /= 2
+    return levels
+
+
+def doubled(image: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
+    """An image on the next finer level, which has this shape."""
+    return resize(image, (2 * image.shape[0], 2 * image.shape[1]), cv2.INTER_LINEAR)[: shape[0], : shape[1]]
+
+
+def coarse_to_fine(level: Level, deepest: float, improve: Callable[[Level], np.ndarray]) -> np.ndarray:
+    """Fill a pyramid's top smoothly, then let `improve` work on each level, starting from the one before."""
+    levels = pyramid(level, deepest)
+    filled = push_pull(levels[-1].image, ~levels[-1].hole)
+    for image, hole in reversed(levels):
+        start = image.copy()
+        put(start, filled if hole is levels[-1].hole else doubled(filled, hole.shape), hole)
+        filled = improve(Level(start, hole))
+    return filled
