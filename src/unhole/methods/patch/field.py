@@ -1,6 +1,7 @@
 """A field of matches for the patches that cover a hole."""
 
 import functools
+import itertools
 
 import cv2
 import numpy as np
@@ -13,7 +14,7 @@ from unhole.pixels import channel_mean, times
 MOST_GAIN = 1.6  # in restoring the contrast that blending costs
 BAND = 8192  # patches in a band of a field that is searched on several threads
 _SQUARE = np.ones((PATCH, PATCH), np.uint8)
-_RAMP = np.minimum(np.arange(PATCH) + 0.5, PATCH - 0.5 - np.arange(PATCH))
+RAMP = np.minimum(np.arange(PATCH) + 0.5, PATCH - 0.5 - np.arange(PATCH))
 
 
 def clean_corners(unknown: np.ndarray, size: int = PATCH) -> np.ndarray:
@@ -22,9 +23,9 @@ def clean_corners(unknown: np.ndarray, size: int = PATCH) -> np.ndarray:
     return spoiled == 0
 
 
-def has_sources(unknown: np.ndarray, size: int = PATCH) -> bool:
-    """Whether there are enough clean patches to choose among: some, and a tenth as many as there are known pixels."""
-    return np.count_nonzero(clean_corners(unknown, size)) >= max(16, np.count_nonzero(~unknown) / 10)
+def sources_needed(unknown: np.ndarray) -> int:
+    """How many patches are enough to choose among: some, and a tenth as many as there are known pixels."""
+    return max(16, np.count_nonzero(~unknown) // 10)
 
 
 class Field:
@@ -38,10 +39,18 @@ class Field:
         self.box, self.usable, self.stride, self.top, self.left = box, usable, stride, box.top - lead, box.left - lead
         padded = cv2.copyMakeBorder(wanted.view(np.uint8), lead, 0, lead, 0, cv2.BORDER_CONSTANT)
         self.active = cv2.dilate(padded, _SQUARE, anchor=(0, 0))[::stride, ::stride] > 0
-        self.offsets = np.zeros((*self.active.shape, 2), np.int32)
+        self.offsets, self.costs = np.zeros((*self.active.shape, 2), np.int32), np.zeros(self.active.shape, np.int64)
         self.fallback = 61 * np.flatnonzero(usable.ravel()[::61])
         if len(self.fallback) < 64:
             self.fallback = np.flatnonzero(usable)
+
+    def corners(self) -> tuple[np.ndarray, np.ndarray]:
+        """The top of each row of patches and the left of each column, moved inside the image as the search does."""
+        rows, cols = (
+            (start + self.stride * np.arange(count)).clip(0, side - PATCH)
+            for start, count, side in zip((self.top, self.left), self.active.shape, self.usable.shape, strict=True)
+        )
+        return rows, cols
 
     def inherit(self, coarse: "Field") -> None:
         """Start from the field of the image at half the size: each patch follows the one whose centre is nearest."""
@@ -55,7 +64,7 @@ class Field:
 
     def improve(
         self, features: np.ndarray, rng: np.random.Generator, *, passes: int, reach: int, coherence: float,
-        least: int = 0, banded: bool = False,
+        least: int = 0, pull: float = 0.0, banded: bool = False,
     ) -> None:  # fmt: skip
         """Search for better sources. If `banded`, a large field is cut into bands of rows, each with its own seed."""
         count = max(1, self.active.size // BAND) if banded else 1
@@ -63,10 +72,10 @@ class Field:
         jobs = [
             functools.partial(
                 search, features.ravel(), self.usable, self.active[first:end], self.offsets[first:end],
-                self.top + self.stride * first, self.left, self.stride,
-                passes, reach, least, coherence, self.fallback, int(rng.integers(2**60)),
+                self.costs[first:end], self.top + self.stride * first, self.left, self.stride,
+                passes, reach, least, coherence, pull, self.fallback, int(rng.integers(2**60)),
             )
-            for first, end in zip(edges, edges[1:], strict=False)
+            for first, end in itertools.pairwise(edges)
         ]  # fmt: skip
         threads.each(lambda job: job(), jobs)
 
@@ -74,7 +83,7 @@ class Field:
         """Over the box: the weighted mean of what the patches of `source` offer each pixel, and of its magnitude."""
         shape = [self.stride * (count - 1) + PATCH for count in self.active.shape]
         mean, magnitude = np.zeros((*shape, source.shape[2]), np.float32), np.zeros(shape, np.float32)
-        window = (np.outer(_RAMP, _RAMP) * (self.stride / _RAMP.sum()) ** 2).astype(np.float32)  # copies sum to 1
+        window = (np.outer(RAMP, RAMP) * (self.stride / RAMP.sum()) ** 2).astype(np.float32)  # copies sum to 1
         vote(source, self.active, self.offsets, self.top, self.left, self.stride, window, mean, magnitude)
         area = Box(0, 0, *self.box.shape).moved(self.lead, self.lead).slices
         return mean[area], magnitude[area] * np.float32(1 / source.shape[2])

@@ -15,7 +15,7 @@ from unhole.geometry import depth
 from unhole.kernels import kernel
 from unhole.methods.base import Request, Result, check_whole
 from unhole.methods.patch.features import describe, exposure
-from unhole.methods.patch.field import clean_corners, has_sources
+from unhole.methods.patch.field import clean_corners, sources_needed
 from unhole.methods.patch.nearest import Searcher
 from unhole.methods.smooth import harmonic
 from unhole.methods.smooth.pyramid import Level, reduced
@@ -50,7 +50,7 @@ def fill_from_front(
     for factor in range(math.ceil(deep / DEEPEST), 0, -1):
         unknown = reduced(Level(request.image, request.hole), factor, 1).hole
         for size in range(patch, 2, -2):
-            if has_sources(unknown, size):
+            if np.count_nonzero(clean_corners(unknown, size)) >= sources_needed(unknown):
                 front = _Front(request, factor, window(size))
                 while front.advance(count, int(deep / factor) + REACH, compose):
                     pass

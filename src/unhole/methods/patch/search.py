@@ -10,20 +10,21 @@ from unhole.kernels import kernel
 from unhole.methods.patch.distance import RUN, run_distance
 
 PATCH = RUN
-HOPELESS = 1 << 30
+HOPELESS = 1 << 60
 
 
 @kernel
 def search(
-    features: np.ndarray, usable: np.ndarray, active: np.ndarray, field: np.ndarray,
-    top: int, left: int, stride: int, passes: int, reach: int, least: int, coherence: float,
+    features: np.ndarray, usable: np.ndarray, active: np.ndarray, field: np.ndarray, costs: np.ndarray,
+    top: int, left: int, stride: int, passes: int, reach: int, least: int, coherence: float, pull: float,
     fallback: np.ndarray, seed: int,
 ) -> None:  # fmt: skip
     """Improve the active patches' sources, among the corners marked `usable`. `features` is flattened.
 
     Each patch tries its neighbours' offsets, then random ones from `reach` away down to one pixel. A random one must
     cost under `coherence` times the best, since neighbours that agree keep texture whole. A patch that finds no valid
-    source nearby draws one from the corners in `fallback`. No offset is shorter than `least` along both axes.
+    source nearby draws one from the corners in `fallback`, some of which must be `least` away: no offset is shorter than
+    that along both axes. Each pixel of an offset's length adds the share `pull` to its cost.
     """
     height, width = usable.shape
     rows, cols = active.shape
@@ -58,14 +59,15 @@ def search(
                     continue
                 if max(abs(dy), abs(dx)) < least:
                     continue
-                limit, cost = best if trial < 5 or best == HOPELESS else int(best * coherence), 0
+                toll = 1 + pull * (abs(dy) + abs(dx))
+                limit, cost = int((best if trial < 5 or best == HOPELESS else best * coherence) / toll), 0
                 for row in range(PATCH):
                     cost += run_distance(features, 4 * ((y0 + row) * width + x0), 4 * ((v + row) * width + u))
                     if cost >= limit:
                         break
                 if cost < limit:
-                    down, across, best = dy, dx, cost
-            field[i, j, 0], field[i, j, 1] = down, across
+                    down, across, best = dy, dx, int(cost * toll)
+            field[i, j, 0], field[i, j, 1], costs[i, j] = down, across, best
 
 
 @kernel

@@ -28,13 +28,15 @@ def reduced(level: Level, factor: int, least: float) -> Level:
     return Level(times(resize(image, shape), 1 / np.maximum(share, 1e-9)), share < least - 1e-5)
 
 
-def pyramid(level: Level, deepest: float, fit: Callable[[np.ndarray], bool] = lambda hole: True) -> list[Level]:
-    """A level and its halvings, until the hole is at most `deepest` deep or the next one's would not be `fit`."""
+def pyramid(level: Level, deepest: float, *, smallest: int = 1, shrink: bool = False) -> list[Level]:
+    """A level and its halvings, until the hole is at most `deepest` deep or a side would be under `smallest`.
+
+    The hole is rounded up and down in turn, which keeps its size; with `shrink`, always down.
+    """
     levels, deep = [level], float(depth(level.hole).max())
-    while deep > deepest:
-        # Taking turns to round the hole up and down keeps its size.
-        half = reduced(levels[-1], 2, 0.75 if len(levels) % 2 else 0.5)
-        if half.hole.all() or not half.hole.any() or not fit(half.hole):
+    while deep > deepest and min(levels[-1].hole.shape) >= 2 * smallest - 1:
+        half = reduced(levels[-1], 2, 0.25 if shrink else 0.75 if len(levels) % 2 else 0.5)
+        if half.hole.all() or not half.hole.any():
             break
         levels.append(half)
         deep /= 2

@@ -1,0 +1,46 @@
+"""`unhole compare`."""
+
+import warnings
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+import unhole
+
+
+def compare(
+    image: Annotated[Path, Argument(metavar="IMAGE", help="As for fill.")],
+    mask: Annotated[Path, Argument(metavar="MASK", help="As for fill.")],
+    output: Annotated[Path, Option("--output", "-o", help="The sheet; its suffix chooses the format.")],
+    method: Annotated[list[str] | None, Option(help="A name or an .onnx file; repeat it. By default, all.")] = None,
+    library: Annotated[Path | None, Option(help="A folder of photographs, for scene-completion.")] = None,
+    size: Annotated[int, Option(min=64, max=4096, help="The longest side of a tile.")] = 512,
+    grow: Annotated[int, Option(help="Widen the hole by this many pixels.")] = 0,
+    invert_mask: Annotated[bool, Option("--invert-mask", help="Black marks what to remove.")] = False,
+    avoid: Annotated[Path | None, Option(help="A mask of what must stay but never be copied from.")] = None,
+    seed: Annotated[int, Option(help="Another seed gives another fill.")] = 0,
+    overwrite: Annotated[bool, Option("--overwrite", help="Replace the output if it exists.")] = False,
+) -> None:
+    """Draw a sheet of what each method makes of a hole, with its time."""
+    import numpy as np
+
+    from unhole import api, images, sheet
+    from unhole.methods import registry
+
+    images.check_destination(None, output, overwrite=overwrite)
+    borrowers = [name for name, (traits, _) in registry.METHODS.items() if traits.needs == "library"]
+    methods = []
+    for name in method or unhole.list_methods() + (borrowers if library else []):
+        if name in borrowers and not (library and library.is_dir()):  # say so now, not after all the others have run
+            raise unhole.UnholeError(f"{name} needs --library with a folder of photographs.")
+        methods.append((name, registry.find(name, library=library) if name in borrowers else registry.find(name)))
+    picture, tiles = images.read_picture(image), []
+    marks = api.read_marks(picture, mask, None, avoid, grow, invert_mask, images.MAX_PIXELS)
+    warnings.simplefilter("once", unhole.UnholeWarning)
+    for tile in sheet.tiles(picture, marks, methods, seed, size):
+        tiles.append(tile)
+        if tile[2] is not None:
+            print(f"{tile[1]:<18}{tile[2]:8.3f} s", flush=True)
+    drawn = images.from_array(sheet.draw(tiles))
+    images.write_picture(drawn, drawn.pixels, np.ones(drawn.pixels.shape[:2], bool), output, overwrite=overwrite)
