@@ -28,4 +28,25 @@ def opencv_telea(image, hole):
     return cv2.inpaint(image, hole.astype(np.uint8), 3, cv2.INPAINT_TELEA)
 
 
-PEERS = {"pypatchmatch": pypatchmatch, "gmic": gmic, "opencv-telea": opencv_telea}
+def opencv_ns(image, hole):
+    return cv2.inpaint(image, hole.astype(np.uint8), 3, cv2.INPAINT_NS)
+
+
+def opencv_shift_map(image, hole):
+    """Needs opencv-contrib-python-headless."""
+    lab = cv2.cvtColor(image, cv2.COLOR_RGB2Lab)
+    result = np.zeros_like(lab)
+    cv2.xphoto.inpaint(lab, np.uint8(255) * ~hole, result, cv2.xphoto.INPAINT_SHIFTMAP)
+    return cv2.cvtColor(result, cv2.COLOR_Lab2RGB)
+
+
+def skimage_biharmonic(image, hole):
+    from skimage.restoration import inpaint_biharmonic
+
+    return np.rint(255 * inpaint_biharmonic(image, hole, channel_axis=-1)).astype(np.uint8)
+
+
+PEERS = {
+    peer.__name__.replace("_", "-"): peer
+    for peer in (pypatchmatch, gmic, opencv_telea, opencv_ns, opencv_shift_map, skimage_biharmonic)
+}

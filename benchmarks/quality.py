@@ -15,7 +15,6 @@ from peers import PEERS
 from PIL import Image
 
 import unhole
-from unhole.evaluation.learned import Judge
 from unhole.geometry import Box
 
 LARGE = 512**2
@@ -33,44 +32,62 @@ def detail(result, original, hole):
     return float(ours / theirs)
 
 
-def run(method, original, hole):
+def cases(folder, most=None):
+    """Each picture's name, pixels and hole; with `most`, only so many, evenly spread."""
+    paths = sorted((folder / "pictures").iterdir())
+    for path in paths[:: max(1, len(paths) // (most or len(paths)))][:most]:
+        hole = np.array(Image.open(folder / "masks" / f"{path.stem}.png").convert("L")) > 127
+        yield path.stem, np.array(Image.open(path).convert("RGB")), hole
+
+
+def run(method, original, hole, clock=time.perf_counter):
     """The result and its seconds. unhole is given the whole picture; a peer's cropping is not timed."""
     image = original * ~hole[..., None]
     fill = PEERS.get(method) or functools.partial(unhole.inpaint, method=method)
     area = around(hole, PEER_MARGIN) if method in PEERS else np.s_[:, :]
     crop, mask = image[area].copy(), hole[area].copy()
-    start = time.perf_counter()
+    start = clock()
     filled = fill(crop, mask)
-    seconds = time.perf_counter() - start
+    seconds = clock() - start
     image[area][mask] = filled[mask]
     return image, seconds
+
+
+def warm_up(method):
+    """Load libraries, networks and compiled loops."""
+    run(method, np.random.default_rng(0).integers(0, 256, (64, 64, 3), np.uint8), np.pad(np.ones((16, 16), bool), 24))
+
+
+def compare(chosen, methods, clock=time.perf_counter, save=None):
+    """Print a table of the methods' scores on these cases."""
+    from unhole.evaluation.learned import Judge
+
+    rows, judge = {method: [] for method in methods}, Judge()
+    for method in methods:
+        warm_up(method)
+    for name, original, hole in chosen:
+        area = around(hole, SCORE_MARGIN)
+        results, times = zip(*(run(method, original, hole, clock) for method in methods), strict=True)
+        results, truth = [result[area].copy() for result in results], original[area].copy()
+        scores = judge.lpips(results, truth, hole[area])
+        for method, result, score, seconds in zip(methods, results, scores, times, strict=True):
+            rows[method].append([cv2.PSNR(result, truth), score["lpips"], detail(result, truth, hole[area]), seconds])
+            if save:
+                save.mkdir(exist_ok=True)
+                Image.fromarray(result).save(save / f"{name}-{Path(method).stem}.png")
+    print("| Method | PSNR | LPIPS | Detail | Seconds | Slowest |\n|---|---|---|---|---|---|")
+    for method, table in rows.items():
+        (psnr, lpips), (texture, seconds) = np.mean(table, 0)[:2], np.median(table, 0)[2:]
+        print(f"| {method} | {psnr:.2f} | {lpips:.3f} | {texture:.2f} | {seconds:.3f} | {np.max(table, 0)[3]:.3f} |")
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("cases", type=Path)
-    parser.add_argument("methods", nargs="*", default=["auto", *PEERS])
+    parser.add_argument("methods", nargs="*", default=["auto", "pypatchmatch", "gmic", "opencv-telea"])
     parser.add_argument("--save", type=Path, help="a folder for the results, to look at")
     args = parser.parse_args()
-    rows, judge = {method: [] for method in args.methods}, Judge()
-    for index, path in enumerate(sorted((args.cases / "pictures").iterdir())):
-        original = np.array(Image.open(path).convert("RGB"))
-        hole = np.array(Image.open(args.cases / "masks" / f"{path.stem}.png").convert("L")) > 127
-        if index == 0:  # load libraries and networks
-            for method in args.methods:
-                run(method, original, hole)
-        area = around(hole, SCORE_MARGIN)
-        for method, (result, seconds) in [(method, run(method, original, hole)) for method in args.methods]:
-            pair = result[area].copy(), original[area].copy()
-            lpips = judge.lpips([pair[0]], pair[1], hole[area])[0]["lpips"]
-            rows[method].append([cv2.PSNR(*pair), lpips, detail(*pair, hole[area]), seconds])
-            if args.save:
-                args.save.mkdir(exist_ok=True)
-                Image.fromarray(pair[0]).save(args.save / f"{path.stem}-{Path(method).stem}.png")
-    print("| Method | PSNR | LPIPS | Detail | Seconds |\n|---|---|---|---|---|")
-    for method, table in rows.items():
-        (psnr, lpips), (texture, seconds) = np.mean(table, 0)[:2], np.median(table, 0)[2:]
-        print(f"| {method} | {psnr:.2f} | {lpips:.3f} | {texture:.2f} | {seconds:.3f} |")
+    compare(cases(args.cases), args.methods, save=args.save)
 
 
 if __name__ == "__main__":

@@ -85,5 +85,9 @@ def check_whole(name: str, value: int, low: int, high: int) -> None:
 
 def check_number(name: str, value: float, low: float, high: float) -> None:
     """Refuse an option that is not a number in this range."""
-    if isinstance(value, bool) or not isinstance(value, int | float | np.integer | np.floating) or not low <= value <= high:
+    if (
+        isinstance(value, bool)
+        or not isinstance(value, int | float | np.integer | np.floating)
+        or not low <= value <= high
+    ):
         raise UnholeError(f"{name} must be a number from {low:g} to {high:g}, not {value!r}.")

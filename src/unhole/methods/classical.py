@@ -22,7 +22,12 @@ CLASSICAL = [
     _entry("smooth", "tv", "Chan and Shen 2002", "Keeps edges sharp across narrow gaps"),
     _entry("smooth", "cdd", "Chan and Shen 2001", "Joins edges across wider gaps than tv does"),
     _entry(
-        "smooth", "fractional", "after Bai and Feng 2007", "Between harmonic and biharmonic", context=16, overshoots=True
+        "smooth",
+        "fractional",
+        "after Bai and Feng 2007",
+        "Between harmonic and biharmonic",
+        context=16,
+        overshoots=True,
     ),
     _entry("smooth", "nonlocal-tv", "Gilboa and Osher 2008", "Carries fine texture across thin holes", context=16),
     _entry("patch", "patchmatch", "Newson et al. 2017", "The best fill without a network; for texture"),

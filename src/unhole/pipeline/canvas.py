@@ -27,7 +27,7 @@ class Canvas:
     cutout: int | None  # the channel of `image` that is alpha, if that is clear or opaque with little between
 
     def paste(self, filled: np.ndarray, target: np.ndarray, pixels: np.ndarray, overshoots: bool) -> None:
-        """Write `filled` into the window `pixels` of the picture, where `target` is true.
+        """Write `filled`, which may be changed, into the window `pixels` of the picture, where `target` is true.
 
         Floats that were within 0 to 1 stay so, unless the method `overshoots`.
         """
@@ -38,7 +38,7 @@ class Canvas:
             np.rint(alpha.clip(0, 1, out=alpha), out=alpha, where=~edge)
         values = filled[box] if self.channels == list(range(filled.shape[2])) else filled[box][..., self.channels]
         if bounded.all():
-            values = values.clip(0, 1)
+            values.clip(0, 1, out=values)
         elif bounded.any():
             values = np.where(bounded, values.clip(0, 1), values)
         values = _affine(values, self.span, self.low, _wide(pixels.dtype))

@@ -36,7 +36,9 @@ class Survey:
 
     def parts(self, gap: int = 0) -> list[Piece]:
         """The hole's separate parts. Those within two cells, or `gap` pixels, of one another count as one."""
-        labels, boxes = components(dilate(self.touched, max(1, min(gap // (2 * CELL), max(self.touched.shape)))))
+        if gap >= max(self.box.shape):
+            return [self._piece(Box(0, 0, *self.touched.shape), self.touched)]
+        labels, boxes = components(dilate(self.touched, max(1, gap // (2 * CELL))))
         return [
             self._piece(box, (labels[box.slices] == n) & self.touched[box.slices]) for n, box in enumerate(boxes, 1)
         ]

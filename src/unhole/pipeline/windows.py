@@ -19,6 +19,7 @@ NATIVE_AREA, NATIVE_THICKNESS = 512**2, 160  # up to these, a network sees a win
 REDUCED_AREA = 352**2  # past them, reduced to this
 THIN = 32  # a hole up to this many pixels thick can do without a network
 BUDGET = 6 * 256**2  # network pixels for narrow holes; past it, thin ones do without and others are reduced more
+TOGETHER = 320**2  # holes within a box this small share one full-size window, which costs less than several
 QUICK_TILE, QUICK_CONTEXT = 96, 20
 
 
@@ -72,7 +73,8 @@ def _at_full_size(survey: Survey, traits: Traits) -> Iterator[tuple[list[Piece],
     def fits(cells: Box, thickness: int) -> bool:
         return cells.area * CELL**2 <= max(1024, 16 * thickness, 2 * traits.context) ** 2
 
-    for piece in survey.cut(survey.parts(traits.context), fits):
+    gap = max(survey.box.shape) if survey.box.area <= TOGETHER else traits.context
+    for piece in survey.cut(survey.parts(gap), fits):
         core = survey.pixels(piece.box)
         outside = survey.touched[piece.box.grown(1, survey.touched.shape).slices].sum() > piece.cells.sum()
         margin = traits.context + int(max(traits.reach * piece.thickness, 4 * (piece.thickness + CELL) * outside))

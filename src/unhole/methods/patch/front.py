@@ -136,7 +136,9 @@ def _prioritise(
                     if trust[v, u] & trust[v + 1, u] & trust[v, u + 1]:
                         for c in range(3):
                             here = float(features[v, u, c])
-                            inflow = (features[v + 1, u, c] - here) * normal_x - (features[v, u + 1, c] - here) * normal_y
+                            inflow = (features[v + 1, u, c] - here) * normal_x - (
+                                features[v, u + 1, c] - here
+                            ) * normal_y
                             strongest = max(strongest, abs(inflow))
             data = strongest / (255 * math.sqrt(normal_y**2 + normal_x**2) + 1e-9)
             priority[y, x] = max(total * (data + 0.02), 1e-30)

@@ -21,7 +21,8 @@ from unhole.methods.smooth.nodes import DOWN, RIGHT, Nodes
 from unhole.methods.smooth.pyramid import Level, pyramid
 
 DEEPEST = 48  # labels are chosen on a level where the hole is no deeper, and then follow it up the pyramid
-KNOWN, SEAM = 32, 16  # weights of a known pixel and of an overlap, against 1 for a smooth fill of the hole
+KNOWN, SEAM = 32, 16  # weights of a known pixel and of an overlap
+GUESSED = 1, 1, 1, 16  # of a smooth fill's colour and texture; without the last, flat sources win by having no seams
 RARITY = 1000  # what an offset costs for each one that is commoner
 TEXTURE, SWEEPS = 2.0, 4
 _LEADING = np.repeat(np.uint8([1, 0]), 4 * PATCH)  # from byte 4n, weights that leave out a run's last n pixels
@@ -30,7 +31,7 @@ _LEADING = np.repeat(np.uint8([1, 0]), 4 * PATCH)  # from byte 4n, weights that 
 def fill(request: Request, *, offsets: int = 200, labels: int = 20) -> Result:
     """Of the commonest `offsets`, each node keeps the `labels` that suit it best."""
     check_whole("offsets", offsets, 1, 1000)
-    check_whole("labels", labels, 2, 64)
+    check_whole("labels", labels, 2, 32)
     level, rng = Level(request.image, request.hole), np.random.default_rng(request.seed)
     if min(level.hole.shape) < SMALLEST:
         return harmonic.fill(request)
@@ -66,7 +67,7 @@ def _label(stage: Stage, offsets: np.ndarray, count: int) -> None:
     nodes, (rows, cols) = Nodes(field.active, 0), field.corners()
     corners = np.column_stack([rows[nodes.places[0]], cols[nodes.places[1]]])
     flat = np.append(stage.features, np.zeros(4 * PATCH, np.uint8))
-    trust = np.repeat(np.where(stage.hole, np.uint8(1), np.uint8(KNOWN)), 4)
+    trust = np.where(stage.hole[..., None], np.array(GUESSED, np.uint8), np.uint8(KNOWN)).ravel()
     kept = np.repeat(field.offsets[field.active][:, None].astype(np.int64), count, 1)
     own = np.full(kept.shape[:2], np.inf, np.float32)
     _prune(flat, trust, field.usable, corners, np.ascontiguousarray(offsets), kept, own)

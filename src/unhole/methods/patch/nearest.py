@@ -38,14 +38,26 @@ class Searcher:
         def work(first: int) -> None:
             part = slice(first, first + BATCH)
             scratch = np.empty(runs, np.int64), np.empty(4 * RUN * runs, np.uint8)
-            _scan(self.flat, self.trust, self.usable, self.window, targets[part], reach, costs[part], found[part], *scratch)
+            _scan(
+                self.flat,
+                self.trust,
+                self.usable,
+                self.window,
+                targets[part],
+                reach,
+                costs[part],
+                found[part],
+                *scratch,
+            )
 
         threads.each(work, range(0, len(targets), BATCH))
         return costs, found
 
 
 @kernel
-def _weigh(trust: np.ndarray, window: np.ndarray, y: int, x: int, starts: np.ndarray, weights: np.ndarray) -> tuple[int, int]:
+def _weigh(
+    trust: np.ndarray, window: np.ndarray, y: int, x: int, starts: np.ndarray, weights: np.ndarray
+) -> tuple[int, int]:
     """List the runs of a patch that count: their starts and their bytes' weights. Returns their number and weight."""
     runs = total = 0
     for row in range(len(window)):
@@ -86,7 +98,11 @@ def _scan(
                 if cost < limit:
                     k = last
                     while k > 0 and costs[n, k - 1] > cost:
-                        costs[n, k], found[n, k, 0], found[n, k, 1] = costs[n, k - 1], found[n, k - 1, 0], found[n, k - 1, 1]
+                        costs[n, k], found[n, k, 0], found[n, k, 1] = (
+                            costs[n, k - 1],
+                            found[n, k - 1, 0],
+                            found[n, k - 1, 1],
+                        )
                         k -= 1
                     costs[n, k], found[n, k, 0], found[n, k, 1] = cost, v, u
                     limit = int(min(costs[n, last], 2.0**62))

@@ -9,7 +9,7 @@ from unhole.methods.patch.nearest import bell
 
 def fill(request: Request, *, patch: int = 9, candidates: int = 5, trim: float = 0.2) -> Result:
     """Each patch of the front is the trimmed mean of the best `candidates` under a Gaussian-weighted distance."""
-    check_whole("candidates", candidates, 1, 256)
+    check_whole("candidates", candidates, 1, 64)
     check_number("trim", trim, 0, 0.5)
     return fill_from_front(request, patch, candidates, lambda matches: trimmed_mean(matches.patches, trim), bell)
 

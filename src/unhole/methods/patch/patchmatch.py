@@ -14,9 +14,9 @@ from unhole.methods.patch.synthesis import assemble, described
 from unhole.methods.smooth import harmonic
 from unhole.methods.smooth.pyramid import Level, pyramid
 
-TEXTURE, ROUNDS = 2.0, 7
+TEXTURE, ROUNDS = 1.5, 7
 LARGE = 50_000  # pixels in a level's hole; with more, the layout is settled and only detail is left to find
-NEARNESS = 0.3  # a source as far away as the hole is deep costs about this share more
+NEARNESS = 0.5  # a source as far away as the hole is deep costs about this share more
 TOLERANCES = 0.0, 0.15, 0.35  # of hole in a source, from the finest level on: coarse levels have few clean patches
 
 

@@ -88,7 +88,7 @@ def _aligned(fit: Fit, level: Level, factor: int) -> tuple[Box, np.ndarray]:
     if np.abs(theirs - ours).max() < 1e-4 < ours.std(0).max():
         advice = "If it is the picture itself, what was masked comes back: give rank=2, or move it away."
         warnings.warn(f"{fit.path} is identical round the hole. {advice}", UnholeWarning, stacklevel=2)
-    return box, source * np.float32(np.clip((ours.std(0).sum() + 1e-6) / (theirs.std(0).sum() + 1e-6), 0, 2))
+    return box, source * np.float32(min(ours.std(0).sum() / (theirs.std(0).sum() + 1e-6), 2))
 
 
 def _band(hole: np.ndarray, width: int) -> tuple[Box, np.ndarray]:
@@ -111,7 +111,9 @@ def _best_place(scene: np.ndarray, target: np.ndarray, band: np.ndarray) -> tupl
 
     weights, scene = (band / np.count_nonzero(band)).astype(np.float32), scene - scene.mean()
     centred = target - target[band].mean(0)
-    errors = summed(scene.shape[2] * channel_mean(np.square(scene)), weights) - 2 * summed(scene, times(centred, weights))
+    errors = summed(scene.shape[2] * channel_mean(np.square(scene)), weights) - 2 * summed(
+        scene, times(centred, weights)
+    )
     errors -= sum(np.square(summed(plane, weights)) for plane in cv2.split(scene))
     least, _, (x, y), _ = cv2.minMaxLoc(errors)
     return least + float(target[band].var(0).sum()), np.array([y, x])

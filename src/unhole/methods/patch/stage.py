@@ -12,7 +12,7 @@ from unhole.methods.smooth.pyramid import Level, doubled
 from unhole.pixels import put
 
 SMALLEST = 12  # side of a level with enough patches on it
-TEXTURE_BOOST = 1.1  # votes wear texture down, so it is held to this many times what lies round the hole
+TEXTURE_BOOST = 1.05  # votes wear texture down, so it is held to this many times what lies round the hole
 RIM_FIRST = 1.5  # a patch's vote counts this many times as much as one a pixel deeper in the hole
 _WINDOW = np.repeat(np.outer(RAMP, RAMP), 4).astype(np.float32)
 

@@ -10,13 +10,14 @@ from unhole.methods.smooth.push_pull import push_pull
 from unhole.methods.smooth.pyramid import Level
 from unhole.pixels import channel_mean, put, sample, times, within_known
 
-FADE = 16  # pixels over which a step at the rim is spread
+FADE = 24  # pixels over which a step at the rim is spread
 
 
 def described(level: Level, texture: float) -> Level:
     """Colour and, times `texture`, the local mean size of the gradient, which survives reduction as detail does not."""
     image, hole = level
     gain, offset = exposure(sample(image, ~hole))
+    texture *= max(1, float(depth(hole).max()) / 64) ** 0.5  # the more a hole is reduced, the more detail is lost
     grey, sound = channel_mean(image), (~dilate(hole, 1)).astype(np.float32)
     slopes = sum(np.abs(cv2.filter2D(grey, -1, np.array(step, np.float32))) for step in ([[1, -1]], [[1], [-1]]))
     grain = cv2.blur(slopes * sound, (5, 5)) / np.maximum(cv2.blur(sound, (5, 5)), 1e-3)

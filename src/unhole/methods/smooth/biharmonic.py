@@ -12,7 +12,7 @@ from unhole.methods.smooth.push_pull import push_pull
 def fill(request: Request) -> Result:
     image = push_pull(request.image, ~request.hole)
     matrix, force = _equations(image, request.hole)
-    image[request.hole] += Multigrid(matrix, request.hole).solve(force, max(request.step / 20, 1e-7))
+    image[request.hole] += Multigrid(matrix, request.hole).solve(force, max(request.step / 50, 1e-7))
     return Result(image)
 
 

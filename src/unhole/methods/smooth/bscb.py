@@ -16,7 +16,7 @@ TRANSPORT_STEP, DIFFUSION_STEP = 0.3, 0.2  # for an image of unit contrast
 
 def fill(request: Request, *, rounds: int = ROUNDS) -> Result:
     """Each level gets `rounds` of 15 steps of transport and 2 of diffusion along level lines."""
-    check_whole("rounds", rounds, 1, 1000)
+    check_whole("rounds", rounds, 1, 300)
     return Result(transported(Level(request.image, request.hole), rounds))
 
 

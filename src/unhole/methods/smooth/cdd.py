@@ -15,23 +15,25 @@ from unhole.methods.smooth.pyramid import Level, coarse_to_fine
 from unhole.pixels import contrast_of
 
 SWEEPS = 3
-FLAT, STRAIGHT = 0.01, 0.01  # the least gradient, over the window's contrast, and the least curvature
+RENEWAL = 0.2  # the share of the curvature term that a round replaces: all at once, it would oscillate
+FLAT, STRAIGHT = 0.01, 0.2  # the least gradient, over the window's contrast, and the least curvature
 
 
 def fill(request: Request, *, power: float = 1.0, rounds: int = 40) -> Result:
     """On each level of a pyramid the conductance is renewed `rounds` times. A `power` of 0 is total variation."""
     check_number("power", power, 0, 2)
-    check_whole("rounds", rounds, 1, 1000)
+    check_whole("rounds", rounds, 1, 500)
     flat = FLAT * contrast_of(request.image, ~request.hole)
 
     def improve(level: Level) -> np.ndarray:
         nodes = Nodes(level.hole, 3)
         values, links = level.image[nodes.places], nodes.links.view(np.uint32)
         free, weights = np.flatnonzero(nodes.free).astype(np.uint32), np.empty(links.shape, np.float32)
-        curvature = np.empty(len(links), np.float32)
-        for _ in range(rounds):
+        curvature, drive = np.zeros((2, len(links)), np.float32)
+        for turn in range(rounds):
             _measure(values, links, flat, weights, curvature)
-            _relax(values, links, free, weights, (curvature + np.float32(STRAIGHT)) ** float(power))
+            drive += max(RENEWAL, 1 / (turn + 1)) * ((np.square(curvature) + STRAIGHT**2) ** float(power / 2) - drive)
+            _relax(values, links, free, weights, drive)
         return nodes.pasted(level.image, values)
 
     return Result(coarse_to_fine(Level(request.image, request.hole), 3, improve))

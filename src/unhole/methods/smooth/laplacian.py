@@ -13,7 +13,9 @@ from unhole.kernels import kernel
 SHARED = 100_000  # with this many unknowns, channels are solved on separate threads
 
 
-def solve_laplace(image: np.ndarray, hole: np.ndarray, tolerance: float, source: np.ndarray | None = None) -> np.ndarray:
+def solve_laplace(
+    image: np.ndarray, hole: np.ndarray, tolerance: float, source: np.ndarray | None = None
+) -> np.ndarray:
     """A copy of an H×W×C float32 image whose Laplacian in the hole is 0, or `source`. Nothing flows over its border."""
     result, box = image.copy(), Box.around(hole).grown(1, hole.shape)
     rows, cols = where(hole[box.slices])

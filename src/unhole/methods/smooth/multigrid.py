@@ -35,10 +35,16 @@ class Multigrid:
             matrix = down @ matrix @ up
         self.inverse = np.linalg.inv(matrix.toarray())
 
-    def solve(self, wanted: np.ndarray, tolerance: float, steps: int = 200, operator: Operator | None = None) -> np.ndarray:
+    def solve(
+        self, wanted: np.ndarray, tolerance: float, steps: int = 200, operator: Operator | None = None
+    ) -> np.ndarray:
         """The N×C values that the matrix, or an `operator` much like it, turns into `wanted`."""
-        channels = wanted.shape[1]
-        residual = np.pad(wanted.astype(float, copy=False), ((0, 0), (0, -channels % 3)))
+        threes = (wanted[:, first : first + 3] for first in range(0, wanted.shape[1], 3))
+        return np.hstack([self._solve(part, tolerance, steps, operator) for part in threes])
+
+    def _solve(self, wanted: np.ndarray, tolerance: float, steps: int, operator: Operator | None) -> np.ndarray:
+        """Three channels take little longer than one, so the loops are written for three."""
+        channels, residual = wanted.shape[1], _three(wanted)
         solution, direction, previous = np.zeros_like(residual), np.zeros_like(residual), 1.0
         for _ in range(steps):
             guess = self._cycle(residual, 0)
@@ -47,7 +53,7 @@ class Multigrid:
             energy = np.einsum("ij,ij", residual, guess)
             direction *= energy / previous
             direction += guess
-            bent = _times(self.matrix, direction) if operator is None else operator(direction)
+            bent = _times(self.matrix, direction) if operator is None else _three(operator(direction[:, :channels]))
             length, previous = energy / np.einsum("ij,ij", direction, bent), energy
             solution += np.multiply(direction, length, out=guess)
             residual -= np.multiply(bent, length, out=bent)
@@ -63,6 +69,12 @@ class Multigrid:
             guess += _times(up, self._cycle(_times(down, wanted - _times(matrix, guess)), level + 1))
         _relax(*_parts(matrix), scale, wanted, guess, True)
         return guess
+
+
+def _three(values: np.ndarray) -> np.ndarray:
+    padded = np.zeros((len(values), 3))
+    padded[:, : values.shape[1]] = values
+    return padded
 
 
 def _splines(hole: np.ndarray) -> tuple[sparse.csr_array, np.ndarray]:
@@ -96,23 +108,19 @@ def _times(matrix: sparse.csr_array, values: np.ndarray) -> np.ndarray:
 
 
 @kernel
-def _row(
-    starts: np.ndarray, columns: np.ndarray, data: np.ndarray, values: np.ndarray, i: int, c: int
-) -> tuple[float, float, float]:
-    """One row times three channels, which takes little longer than one channel does."""
+def _row(starts: np.ndarray, columns: np.ndarray, data: np.ndarray, values: np.ndarray, i: int) -> tuple[float, ...]:
     first = second = third = 0.0
     for k in range(starts[i], starts[i + 1]):
-        first += data[k] * values[columns[k], c]
-        second += data[k] * values[columns[k], c + 1]
-        third += data[k] * values[columns[k], c + 2]
+        first += data[k] * values[columns[k], 0]
+        second += data[k] * values[columns[k], 1]
+        third += data[k] * values[columns[k], 2]
     return first, second, third
 
 
 @kernel
 def _multiply(starts: np.ndarray, columns: np.ndarray, data: np.ndarray, values: np.ndarray, out: np.ndarray) -> None:
-    for c in range(0, out.shape[1], 3):
-        for i in range(len(out)):
-            out[i, c], out[i, c + 1], out[i, c + 2] = _row(starts, columns, data, values, i, c)
+    for i in range(len(out)):
+        out[i, 0], out[i, 1], out[i, 2] = _row(starts, columns, data, values, i)
 
 
 @kernel
@@ -121,10 +129,7 @@ def _relax(
     wanted: np.ndarray, values: np.ndarray, backwards: bool,
 ) -> None:  # fmt: skip
     """One Gauss-Seidel sweep."""
-    for c in range(0, values.shape[1], 3):
-        for n in range(len(values)):
-            i = len(values) - 1 - n if backwards else n
-            first, second, third = _row(starts, columns, data, values, i, c)
-            values[i, c] += scale[i] * (wanted[i, c] - first)
-            values[i, c + 1] += scale[i] * (wanted[i, c + 1] - second)
-            values[i, c + 2] += scale[i] * (wanted[i, c + 2] - third)
+    for n in range(len(values)):
+        i = len(values) - 1 - n if backwards else n
+        for c, have in enumerate(_row(starts, columns, data, values, i)):
+            values[i, c] += scale[i] * (wanted[i, c] - have)

@@ -11,27 +11,28 @@ from unhole.methods.smooth.laplacian import solve_laplace
 from unhole.methods.smooth.nodes import DOWN, LEFT, RIGHT, UP, Nodes
 from unhole.pixels import contrast_of, within_known
 
+UNITS = np.float32(2**16)
 VISCOSITY, EDGE, TIME_STEP = 0.2, 0.1, 0.5  # for an image of unit contrast
 
 
 def fill(request: Request, *, radius: int = 3, steps: int = 0) -> Result:
     """One pass of weighted means within `radius`, then `steps` of vorticity transport."""
     check_whole("radius", radius, 1, 16)
-    check_whole("steps", steps, 0, 1000)
+    check_whole("steps", steps, 0, 500)
     image = _one_pass(request, int(radius))
     return Result(within_known(_transport(image, request.hole, steps), request.hole) if steps else image)
 
 
 def _one_pass(request: Request, radius: int) -> np.ndarray:
-    # OpenCV reads the wrong neighbours in the first and last rows, so the true border is moved inwards.
-    image = np.pad(request.image, ((2, 2), (2, 2), (0, 0)), "edge")
-    hole = np.pad(request.hole, 2, "edge").view(np.uint8)
-    if image.shape[2] == 3 and request.step == 1 / 255:
-        filled, unit = cv2.inpaint(cv2.convertScaleAbs(image, alpha=255), hole, radius, cv2.INPAINT_NS), 255
-    else:  # its thresholds are made for whole numbers, so floats are given in fine units
-        planes, unit = image.transpose(2, 0, 1), 2**16
-        filled = np.dstack([cv2.inpaint(plane * unit, hole, radius, cv2.INPAINT_NS) for plane in planes])
-    return filled[2:-2, 2:-2] / np.float32(unit)
+    def inpaint(image: np.ndarray) -> np.ndarray:
+        # OpenCV reads the wrong neighbours in the first and last rows, so the true border is moved inwards.
+        padded = (cv2.copyMakeBorder(x, 2, 2, 2, 2, cv2.BORDER_REPLICATE) for x in (image, request.hole.view(np.uint8)))
+        return cv2.inpaint(*padded, radius, cv2.INPAINT_NS)[2:-2, 2:-2]
+
+    if request.image.shape[2] == 3 and request.step == 1 / 255:
+        return inpaint(cv2.convertScaleAbs(request.image, alpha=255)) / np.float32(255)
+    # Its thresholds are made for whole numbers, so floats are given in fine units.
+    return np.dstack([inpaint(plane * UNITS) for plane in request.image.transpose(2, 0, 1)]) / UNITS
 
 
 def _transport(image: np.ndarray, hole: np.ndarray, steps: int) -> np.ndarray:

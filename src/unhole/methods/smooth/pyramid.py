@@ -7,8 +7,8 @@ import cv2
 import numpy as np
 
 from unhole.geometry import depth
-from unhole.methods.smooth.push_pull import push_pull
-from unhole.pixels import put, resize, times
+from unhole.methods.smooth.laplacian import solve_laplace
+from unhole.pixels import contrast_of, put, resize, times
 
 
 class Level(NamedTuple):
@@ -49,11 +49,13 @@ def doubled(image: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
 
 
 def coarse_to_fine(level: Level, deepest: float, improve: Callable[[Level], np.ndarray]) -> np.ndarray:
-    """Fill a pyramid's top smoothly, then let `improve` work on each level, starting from the one before."""
-    levels = pyramid(level, deepest)
-    filled = push_pull(levels[-1].image, ~levels[-1].hole)
-    for image, hole in reversed(levels):
-        start = image.copy()
-        put(start, filled if hole is levels[-1].hole else doubled(filled, hole.shape), hole)
-        filled = improve(Level(start, hole))
+    """Let `improve` work on each level: on the coarsest from the harmonic fill, and then from the one before."""
+    holes = [hole for _, hole in pyramid(level, deepest)]
+    images = [solve_laplace(*level, 1e-4 * contrast_of(level.image, ~level.hole))]
+    for hole in holes[:-1]:  # means of whole squares: those of their known pixels would bend a slope at the rim
+        images.append(reduced(Level(images[-1], np.zeros_like(hole)), 2, 1).image)
+    filled = improve(Level(images.pop(), holes.pop()))
+    for image, hole in zip(reversed(images), reversed(holes), strict=True):
+        put(image, doubled(filled, hole.shape), hole)
+        filled = improve(Level(image, hole))
     return filled

@@ -13,7 +13,7 @@ PACE = 0.1  # of the window's contrast
 
 def fill(request: Request, *, steps: int = 150) -> Result:
     """Each level of a pyramid gets this many `steps`."""
-    check_whole("steps", steps, 1, 10_000)
+    check_whole("steps", steps, 1, 3000)
     return Result(flattest(Level(request.image, request.hole), steps))
 
 

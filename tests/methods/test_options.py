@@ -1,0 +1,40 @@
+import inspect
+import pkgutil
+
+import numpy as np
+import pytest
+from scenes import disc, photo
+
+import unhole
+from unhole.methods.classical import CLASSICAL
+
+IMAGE, HOLE = photo((56, 56)), disc((56, 56), 11)
+OPTIONS = [
+    (traits.name, option.name, option.default)
+    for traits, source in CLASSICAL
+    if traits.needs is None
+    for option in list(inspect.signature(pkgutil.resolve_name(source)).parameters.values())[1:]
+]
+
+
+@pytest.mark.parametrize(("method", "name", "default"), OPTIONS)
+def test_a_bad_value_is_refused_by_name(method, name, default):
+    for bad in (-1, 10**6, np.nan, "3", None, True, [default], *[3.5] * isinstance(default, int)):
+        with pytest.raises(unhole.UnholeError, match=f"{name} must be"):
+            unhole.inpaint(IMAGE, HOLE, method, **{name: bad})
+
+
+@pytest.mark.parametrize(("method", "name", "default"), OPTIONS)
+def test_every_option_has_an_effect(method, name, default):
+    other = (
+        ({9: 3}.get(default, 2) if default > 3 else default + 2)
+        if isinstance(default, int)
+        else default + 0.1 + (default < 0.5) * 0.2
+    )
+    image = IMAGE / 255
+    assert not np.array_equal(unhole.inpaint(image, HOLE, method, **{name: other}), unhole.inpaint(image, HOLE, method))
+
+
+def test_a_patch_has_a_centre():
+    with pytest.raises(unhole.UnholeError, match="odd"):
+        unhole.inpaint(IMAGE, HOLE, "criminisi", patch=8)
