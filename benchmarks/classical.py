@@ -14,7 +14,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 from peers import PEERS
-from quality import cases, compare, run, warm_up
+from quality import OPTIONS, cases, compare, run, warm_up
 
 import unhole
 from unhole.methods.classical import CLASSICAL
@@ -96,6 +96,13 @@ def large(args):
         print(f"| {method} | {seconds:.1f} | {peak:.0f} |", flush=True)
 
 
+def scenes(args):
+    """The library is the set's own pictures, and the best match, which is the picture itself, is passed over."""
+    for folder, most in ((args.small, max(1, args.small_cases // 2)), (args.large, args.large_cases)):
+        OPTIONS["scene-completion"] = {"library": folder / "pictures", "rank": 2}
+        compare(cases(folder, most), ["scene-completion"], args.clock)
+
+
 def alone(*arguments):
     """The seconds of one fill in a process of its own, and that process's peak megabytes."""
     with multiprocessing.get_context("spawn").Pool(1) as pool:
@@ -108,7 +115,7 @@ def measure(method, image, hole, clock):
     return seconds, int(re.search(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[1]) / 1000
 
 
-PARTS = {part.__name__: part for part in (patchmatch, mrf, biharmonic, opencv, small, large)}
+PARTS = {part.__name__: part for part in (patchmatch, mrf, biharmonic, opencv, small, large, scenes)}
 
 
 def main():

@@ -17,6 +17,7 @@ from PIL import Image
 import unhole
 from unhole.geometry import Box
 
+OPTIONS = {}  # by method
 LARGE = 512**2
 PEER_MARGIN, SCORE_MARGIN = 320, 64  # round the hole of a large picture: what a peer is given, and what is scored
 
@@ -43,7 +44,7 @@ def cases(folder, most=None):
 def run(method, original, hole, clock=time.perf_counter):
     """The result and its seconds. unhole is given the whole picture; a peer's cropping is not timed."""
     image = original * ~hole[..., None]
-    fill = PEERS.get(method) or functools.partial(unhole.inpaint, method=method)
+    fill = PEERS.get(method) or functools.partial(unhole.inpaint, method=method, **OPTIONS.get(method, {}))
     area = around(hole, PEER_MARGIN) if method in PEERS else np.s_[:, :]
     crop, mask = image[area].copy(), hole[area].copy()
     start = clock()

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -67,7 +67,7 @@ class Traits:
     @classmethod
     def of_network(cls, name: str, multiple: int, max_side: int, *, edges: bool) -> "Traits":
         """For a trained network, which gets all the steps of `auto`."""
-        limits = {"context": 32, "multiple": multiple, "max_side": max_side}
+        limits: dict[str, Any] = {"context": 32, "multiple": multiple, "max_side": max_side}
         return cls(name, "network", "", "", **limits, rgb=True, sketch=edges, refine=True, edges=edges)
 
 

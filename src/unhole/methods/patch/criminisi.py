@@ -1,4 +1,4 @@
-"""A. Criminisi, P. Pérez and K. Toyama, "Region filling and object removal by exemplar-based image inpainting", 2004."""
+"""Criminisi, Pérez and Toyama, "Region filling and object removal by exemplar-based image inpainting", 2004."""
 
 from unhole.methods.base import Request, Result
 from unhole.methods.patch.front import fill_from_front

@@ -25,7 +25,7 @@ def clean_corners(unknown: np.ndarray, size: int = PATCH) -> np.ndarray:
 
 def sources_needed(unknown: np.ndarray) -> int:
     """How many patches are enough to choose among: some, and a tenth as many as there are known pixels."""
-    return max(16, np.count_nonzero(~unknown) // 10)
+    return max(16, int(np.count_nonzero(~unknown)) // 10)
 
 
 class Field:

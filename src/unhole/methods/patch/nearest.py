@@ -28,7 +28,7 @@ class Searcher:
         self.trust, self.usable, self.window = trust, usable, window
 
     def nearest(self, targets: np.ndarray, count: int, reach: int) -> tuple[np.ndarray, np.ndarray]:
-        """For N×2 targets: the N×`count` mean squared differences of the best sources within `reach`, and their corners.
+        """For N×2 targets: the mean squared errors of the `count` best sources within `reach`, and their corners.
 
         The best comes first. Where there are too few, the rest are the target itself at an infinite cost.
         """

@@ -1,4 +1,4 @@
-"""D. Ding, S. Ram and J. Rodríguez, "Image inpainting using nonlocal texture matching and nonlinear filtering", 2019."""
+"""Ding, Ram and Rodríguez, "Image inpainting using nonlocal texture matching and nonlinear filtering", 2019."""
 
 import numpy as np
 

@@ -23,8 +23,8 @@ def search(
 
     Each patch tries its neighbours' offsets, then random ones from `reach` away down to one pixel. A random one must
     cost under `coherence` times the best, since neighbours that agree keep texture whole. A patch that finds no valid
-    source nearby draws one from the corners in `fallback`, some of which must be `least` away: no offset is shorter than
-    that along both axes. Each pixel of an offset's length adds the share `pull` to its cost.
+    source nearby draws one from the corners in `fallback`, some of which must be `least` away: no offset is shorter
+    than that along both axes. Each pixel of an offset's length adds the share `pull` to its cost.
     """
     height, width = usable.shape
     rows, cols = active.shape

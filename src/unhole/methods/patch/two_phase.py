@@ -6,7 +6,7 @@ from unhole.methods.base import Request, Result, check_number, check_whole
 from unhole.methods.patch.front import Matches, fill_from_front
 
 
-def fill(request: Request, *, patch: int = 9, candidates: int = 16, nearness: float = 0.1) -> Result:
+def fill(request: Request, *, patch: int = 9, candidates: int = 16, nearness: float = 0.2) -> Result:
     """Of the most similar `candidates`, copy the one whose error plus `nearness` times its distance is least."""
     check_whole("candidates", candidates, 1, 64)
     check_number("nearness", nearness, 0, 100)

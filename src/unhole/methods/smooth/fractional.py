@@ -1,6 +1,6 @@
 """After J. Bai and X.-C. Feng, "Fractional-order anisotropic diffusion for image denoising", 2007.
 
-The gradient of order α is the ordinary gradient of (-Δ)^((α-1)/2) u, a filter that the cosine transform applies. The
+The gradient of order a is the ordinary gradient of (-Δ)^((a-1)/2) u, a filter that the cosine transform applies. The
 diffusion is not stepped through: its steady state is solved for with the conductance frozen, a few times over.
 """
 
@@ -36,11 +36,11 @@ def fill(request: Request, *, order: float = 1.3, damping: float = 0.8) -> Resul
         whole[inside] = values
         return flow(whole.reshape(*hole.shape, -1), gains, conductance).reshape(whole.shape)[inside]
 
-    conductance = np.ones(hole.shape, np.float32)
+    conductance: np.ndarray = np.ones(hole.shape, np.float32)
     for turn in range(1 + ROUNDS * (damping > 0)):
         if turn:
-            steepness = sum(channel_mean(np.square(part / (EDGE * contrast))) for part in _gradient(image, gains))
-            conductance = 1 - damping + damping / (np.float32(1) + steepness)
+            steepness = channel_mean(np.square(np.hypot(*_gradient(image, gains)) / (EDGE * contrast)))
+            conductance = 1 - damping + damping / (1 + steepness)
         force = -flow(image - pixels[inside[0]], gains, conductance).reshape(pixels.shape)[inside]
         operator = functools.partial(on_hole, conductance)
         pixels[inside] += solver.solve(

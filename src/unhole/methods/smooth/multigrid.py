@@ -86,7 +86,7 @@ def _splines(hole: np.ndarray) -> tuple[sparse.csr_array, np.ndarray]:
     rows, cols = ((at // 2 + 1, at // 2 + 2 * (at % 2)) for at in np.nonzero(hole))
     columns = np.column_stack([index[y, x] for y in rows for x in cols])
     weights = np.array([9, 3, 3, 1]) / 16 * (columns >= 0)
-    return _by_rows(columns, weights, np.count_nonzero(coarse)), coarse
+    return _by_rows(columns, weights, int(coarse.sum())), coarse
 
 
 def _by_rows(columns: np.ndarray, values: np.ndarray, width: int) -> sparse.csr_array:
