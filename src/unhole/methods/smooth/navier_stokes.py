@@ -26,8 +26,8 @@ def fill(request: Request, *, radius: int = 3, steps: int = 0) -> Result:
 def _one_pass(request: Request, radius: int) -> np.ndarray:
     def inpaint(image: np.ndarray) -> np.ndarray:
         # OpenCV reads the wrong neighbours in the first and last rows, so the true border is moved inwards.
-        hole = request.hole.view(np.uint8)
-        image, hole = (cv2.copyMakeBorder(x, 2, 2, 2, 2, cv2.BORDER_REPLICATE) for x in (image, hole))
+        parts = image, request.hole.view(np.uint8)
+        image, hole = (cv2.copyMakeBorder(part, 2, 2, 2, 2, cv2.BORDER_REPLICATE) for part in parts)
         return cv2.inpaint(image, hole, radius, cv2.INPAINT_NS)[2:-2, 2:-2]
 
     if request.image.shape[2] == 3 and request.step == 1 / 255:
