@@ -109,8 +109,8 @@ def repair_edges(
 
 
 def list_methods() -> list[str]:
-    """The names of the methods that can run now."""
-    return list(registry.METHODS)
+    """The names of the methods that can run now. Not `scene-completion`, which needs a `library`."""
+    return [name for name, (traits, _) in registry.METHODS.items() if traits.needs is None]
 
 
 def read_marks(

@@ -8,6 +8,7 @@ from typing import Annotated
 import typer
 
 import unhole
+from unhole.cli.compare import compare
 from unhole.cli.edges import edges
 from unhole.cli.edit import edit
 from unhole.cli.evaluate import evaluate
@@ -22,6 +23,7 @@ app.command()(fill)
 app.command()(edit)
 app.command()(serve)
 app.command()(methods)
+app.command()(compare)
 app.command()(train)
 app.command()(export)
 app.command("eval")(evaluate)

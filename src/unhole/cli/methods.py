@@ -6,4 +6,5 @@ def methods() -> None:
     from unhole.methods.registry import METHODS
 
     for name, (traits, _) in METHODS.items():
-        print(f"{name:<12}{traits.family:<9}{traits.summary} ({traits.paper})")
+        if traits.needs is None:
+            print(f"{name:<19}{traits.family:<9}{traits.summary} ({traits.paper})")
