@@ -108,6 +108,6 @@ def test_vgg19_is_read_from_its_own_file_by_torchvisions_numbers(tmp_path, monke
             weights[f"features.{number}.bias"], cin = torch.full((width,), float(number)), width
         number += 1 if width == "pool" else 2
     safetensors.torch.save_file(weights, tmp_path / "file")
-    monkeypatch.setattr(pretrained, "_download", {"timm/vgg19.tv_in1k": tmp_path / "file"}.get)
+    monkeypatch.setattr(pretrained, "download", {"timm/vgg19.tv_in1k": tmp_path / "file"}.get)
     taps = pretrained.VggTaps(["relu2_1", "relu3_2", "relu3_4"], vgg19=True)(noise(1, 3, 8, 8))
     assert [x.mean() for x in taps] == [5, 12, 16]

@@ -9,6 +9,7 @@ import typer
 
 import unhole
 from unhole.cli.colorize import colorize
+from unhole.cli.compare import compare
 from unhole.cli.edges import edges
 from unhole.cli.edit import edit
 from unhole.cli.evaluate import evaluate
@@ -32,6 +33,7 @@ app.command()(run)
 app.command()(edit)
 app.command()(serve)
 app.command()(methods)
+app.command()(compare)
 app.command()(train)
 app.command()(export)
 app.command("eval")(evaluate)

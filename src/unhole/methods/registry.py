@@ -61,7 +61,7 @@ STAND_INS["cv2"] = "telea"
 def runnable() -> dict[str, Traits]:
     """The methods that need no download, training or option."""
     cached = {name: model.traits for name, model in DOWNLOADED.items() if is_cached(name)}
-    return {name: traits for name, (traits, _) in METHODS.items()} | cached
+    return {name: traits for name, (traits, _) in METHODS.items() if traits.needs is None} | cached
 
 
 def find(name: str | os.PathLike[str], /, **options: Any) -> Method:

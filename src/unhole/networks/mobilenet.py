@@ -8,7 +8,7 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 from unhole.networks.layers.basic import conv, imagenet_scale
-from unhole.networks.pretrained import _download
+from unhole.networks.pretrained import download
 
 SOURCE = "timm/mobilenetv3_large_100.ra_in1k"
 
@@ -71,7 +71,7 @@ class MobileNet(nn.Module):
 
     def load_published(self) -> None:
         """The weights learned on ImageNet, from the Hugging Face hub."""
-        source, state = safetensors.torch.load_file(_download(SOURCE)), {}
+        source, state = safetensors.torch.load_file(download(SOURCE)), {}
 
         def fold(ours: str, theirs: str, norm: str) -> None:
             gain = source[f"{norm}.weight"] / (source[f"{norm}.running_var"] + 1e-5).sqrt()

@@ -37,7 +37,7 @@ class Vgg(nn.Module):
                 layers.extend([conv(cin, width), nn.ReLU(inplace=True)])
                 cin = width
             self.stages.append(layers)
-        with safetensors.safe_open(_download(repository), "pt") as file:
+        with safetensors.safe_open(download(repository), "pt") as file:
             for layer, n in zip(convolutions(self), numbers, strict=False):
                 layer.load_state_dict({part: file.get_tensor(f"features.{n}.{part}") for part in ("weight", "bias")})
         _freeze(self)
@@ -85,7 +85,7 @@ class Dino(nn.Module):
 
 def dino_weights(blocks: int) -> dict[str, Tensor]:
     """The first blocks of DINOv2-small, under the names `patch`, `position` and `transformer`."""
-    source = safetensors.torch.load_file(_download(DINO))
+    source = safetensors.torch.load_file(download(DINO))
     table = source["embeddings.position_embeddings"]
     weights = {
         "transformer.cls": source["embeddings.cls_token"] + table[:, :1],
@@ -105,7 +105,7 @@ def dino_weights(blocks: int) -> dict[str, Tensor]:
     return weights
 
 
-def _download(repository: str) -> Path:
+def download(repository: str) -> Path:
     try:
         return Path(huggingface_hub.hf_hub_download(repository, "model.safetensors"))
     except OSError as error:

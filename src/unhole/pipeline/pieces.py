@@ -34,9 +34,11 @@ class Survey:
         top, left, bottom, right = (CELL * edge for edge in cells)
         return Box(top, left, bottom, right).moved(self.box.top, self.box.left).grown(0, self.shape)
 
-    def parts(self) -> list[Piece]:
-        """The hole's separate parts."""
-        labels, boxes = components(dilate(self.touched, 1))
+    def parts(self, gap: int = 0) -> list[Piece]:
+        """The hole's separate parts. Those within two cells, or `gap` pixels, of one another count as one."""
+        if gap >= max(self.box.shape):
+            return [self._piece(Box(0, 0, *self.touched.shape), self.touched)]
+        labels, boxes = components(dilate(self.touched, max(1, gap // (2 * CELL))))
         return [
             self._piece(box, (labels[box.slices] == n) & self.touched[box.slices]) for n, box in enumerate(boxes, 1)
         ]
