@@ -98,3 +98,27 @@ def resource(number, value):
 
 def dataset(number, value):
     return struct.pack(">BBBH", 0x1C, 2, number, len(value)) + value
+
+
+def directory(start, entries, following=0):
+    """A little-endian tag directory at `start`, followed by its values. Entries are (tag, type, bytes)."""
+    table, values, at = b"", b"", start + 6 + 12 * len(entries)
+    for tag, kind, value in entries:
+        inline = value.ljust(4, b"\0") if len(value) <= 4 else struct.pack("<I", at + len(values))
+        table += struct.pack("<HHI", tag, kind, len(value) // {3: 2, 4: 4}.get(kind, 1)) + inline
+        values += value if len(value) > 4 else b""
+    return struct.pack("<H", len(entries)) + table + struct.pack("<I", following) + values
+
+
+def raw_profile(name, data):
+    return b"zTXt", b"Raw profile type %b\0\0" % name + zlib.compress(
+        b"\n%b\n%8d\n" % (name, len(data)) + data.hex("\n", -36).encode()
+    )
+
+
+def grey_profile(gamma):
+    white = b"XYZ " + struct.pack(">4x3i", 63190, 65536, 54061)
+    tags = {b"wtpt": white, b"kTRC": b"curv" + struct.pack(">4xIH2x", 1, round(256 * gamma))}
+    table = struct.pack(">I4sII4sII", 2, b"wtpt", 156, 20, b"kTRC", 176, 16)
+    header = struct.pack(">I4xI4s4s4s12x4s28x12s48x", 192, 0x02100000, b"mntr", b"GRAY", b"XYZ ", b"acsp", white[8:])
+    return header + table + b"".join(tags.values())

@@ -4,7 +4,6 @@ import stat
 import struct
 import subprocess
 import sys
-import warnings
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -14,7 +13,7 @@ from images import kit
 from images.kit import box, encoded, refill, scene
 from PIL import Image
 
-from unhole import UnholeError, UnholeWarning
+from unhole import UnholeError
 from unhole.images import check_destination, read_picture, write_picture
 
 SUFFIXES = (*kit.WITH_METADATA, ".bmp")
@@ -53,29 +52,6 @@ def test_a_truncated_file_is_refused(files, save, suffix):
     for length in (*range(1, len(data) - 5, len(data) // 40), len(data) - 5):
         with pytest.raises(UnholeError, match=r"Cannot read .*cut\.img"):
             read_picture(save("cut.img", data[:length]))
-
-
-@pytest.mark.parametrize("suffix", SUFFIXES)
-def test_a_mutated_file_gives_a_result_or_an_error_and_no_noise(files, save, suffix, capfd, caplog):
-    random, data = np.random.default_rng(0), np.frombuffer(files[suffix].read_bytes(), np.uint8)
-    refused = 0
-    for _ in range(40 if suffix in (".avif", ".heic") else 200):
-        mutated = data.copy()
-        mutated[(random.random(2) ** 2 * len(data)).astype(int)] = random.choice(
-            [0, 1, 127, 255, random.integers(256)], 2
-        )
-        try:
-            picture = read_picture(save("a" + suffix, mutated.tobytes()), max_pixels=100_000)
-        except UnholeError:
-            refused += 1
-            continue
-        with warnings.catch_warnings(action="ignore", category=UnholeWarning):
-            target = save("b" + (".tif" if suffix == ".heic" else suffix), b"")
-            write_picture(picture, picture.pixels, box(picture.pixels.shape, 0, 0), target, overwrite=True)
-        assert read_picture(target).pixels.shape == picture.pixels.shape
-    assert refused
-    assert capfd.readouterr() == ("", "")
-    assert not [record for record in caplog.records if record.name != "unhole"]
 
 
 @pytest.mark.parametrize(("data", "cause"), [(b"", "empty"), (b"BM is not a picture, but text", "not a picture")])

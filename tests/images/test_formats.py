@@ -9,7 +9,7 @@ import pytest
 import tifffile
 from images import kit
 from images.kit import box, chunk, encoded, noise, opened, refill, scene, with_chunks
-from PIL import Image, ImageOps, PngImagePlugin
+from PIL import Image, ImageCms, ImageOps, PngImagePlugin
 
 from unhole import UnholeError, UnholeWarning
 from unhole.images import read_picture
@@ -178,6 +178,22 @@ def test_png_text_and_colour_chunks_are_kept_as_they_were(save):
     ]
     result, _, _ = refill(save("a.png", with_chunks(PNGS["L"], *chunks)))
     assert all(chunk(*pair) in result.read_bytes() for pair in chunks)
+
+
+@pytest.mark.parametrize("suffix", [".jpg", ".tif", ".webp", ".bmp"])
+@pytest.mark.parametrize(
+    ("codes", "stored", "shown"),
+    [
+        (b"\x0c\x0d", (234, 51, 35), (255, 0, 0)),  # Display P3
+        (b"\x01\x08", (55, 55, 55), (128, 128, 128)),  # linear
+        (b"\x09\x10", (109, 109, 109), (128, 128, 128)),  # PQ, at 44 cd/m²
+    ],
+)
+def test_a_colour_space_named_by_number_shows_the_same_in_any_format(save, suffix, codes, stored, shown):
+    png = with_chunks(encoded(np.full((40, 60, 3), stored, np.uint8), "PNG"), (b"cICP", codes + b"\0\1"))
+    result = read_picture(refill(save("a.png", png), suffix)[0])
+    profiles = io.BytesIO(result.metadata.icc), ImageCms.createProfile("sRGB")
+    assert np.allclose(ImageCms.profileToProfile(Image.fromarray(result.pixels), *profiles), shown, 0, 6)
 
 
 def test_a_page_of_line_art_stays_small(save):

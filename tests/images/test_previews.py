@@ -3,14 +3,13 @@
 import base64
 import io
 import struct
-import zlib
 
 import numpy as np
 import pillow_heif
 import pytest
 import tifffile
 from images import kit
-from images.kit import encoded, noise, opened, refill, scene, with_chunks, with_segments, xmp
+from images.kit import directory, encoded, noise, opened, raw_profile, refill, scene, with_chunks, with_segments, xmp
 
 from unhole import UnholeError, UnholeWarning
 from unhole.images import Edit, from_pillow, read_picture, to_pillow
@@ -27,16 +26,6 @@ RESOURCES += kit.resource(0x404, kit.dataset(120, b"A caption") + kit.dataset(20
 def assert_clean(data):
     for secret in (PREVIEW[-200:-150], RAW[300:350], TEXT[-200:-150].encode(), base64.b64encode(RAW)[300:350]):
         assert secret not in data
-
-
-def directory(start, entries, following=0):
-    """A little-endian tag directory at `start`, followed by its values. Entries are (tag, type, bytes)."""
-    table, values, at = b"", b"", start + 6 + 12 * len(entries)
-    for tag, kind, value in entries:
-        inline = value.ljust(4, b"\0") if len(value) <= 4 else struct.pack("<I", at + len(values))
-        table += struct.pack("<HHI", tag, kind, len(value) // {3: 2, 4: 4}.get(kind, 1)) + inline
-        values += value if len(value) > 4 else b""
-    return struct.pack("<H", len(entries)) + table + struct.pack("<I", following) + values
 
 
 NOTE_AT = 218
@@ -56,12 +45,6 @@ def mpo(kind, other):
     index = b"MPF\0II*\0\x08\0\0\0" + directory(8, [(0xB001, 4, struct.pack("<I", 2)), (0xB002, 7, entries)])
     first = with_segments(PHOTO, (0xE2, index))
     return first.replace(struct.pack("<I", 0x7E57), struct.pack("<I", len(first) - 10)) + other
-
-
-def raw_profile(name, data):
-    return b"zTXt", b"Raw profile type %b\0\0" % name + zlib.compress(
-        b"\n%b\n%8d\n" % (name, len(data)) + data.hex("\n", -36).encode()
-    )
 
 
 def segment(marker, body):

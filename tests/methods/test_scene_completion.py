@@ -105,6 +105,14 @@ def test_a_cache_that_cannot_be_written_and_a_broken_photograph_are_only_warned_
     assert ["broken.jpg" in str(heard[0].message), "cannot be kept" in str(heard[1].message)] == [True, True]
 
 
+def test_a_file_never_borrows_from_itself_or_its_copy(library, tmp_path):
+    marked = np.where(HOLE[..., None], np.uint8([255, 0, 0]), IMAGE)
+    for name in ("itself.png", "holiday/copy.png"):
+        Image.fromarray(marked).save(library / name)
+    unhole.inpaint_file(library / "itself.png", HOLE, tmp_path / "out.png", "scene-completion", library=library)
+    assert error(np.asarray(Image.open(tmp_path / "out.png")), IMAGE)[HOLE].mean() < 1
+
+
 def test_the_picture_itself_in_the_library_is_pointed_out(library):
     Image.fromarray(IMAGE).save(library / "itself.png")
     with pytest.warns(unhole.UnholeWarning, match="itself.png is identical"):

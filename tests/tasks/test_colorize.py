@@ -1,10 +1,10 @@
 import io
-import struct
 
 import cv2
 import numpy as np
 import pytest
 import tifffile
+from images.kit import grey_profile
 from PIL import Image, ImageCms
 from scenes import error
 from skimage import data
@@ -20,14 +20,6 @@ GREY = cv2.cvtColor(COLOUR, cv2.COLOR_RGB2GRAY)
 
 def planes(rgb):
     return chroma.split(rgb[..., :3].astype(np.float32))
-
-
-def grey_profile(gamma):
-    white = b"XYZ " + struct.pack(">4x3i", 63190, 65536, 54061)
-    tags = {b"wtpt": white, b"kTRC": b"curv" + struct.pack(">4xIH2x", 1, round(256 * gamma))}
-    table = struct.pack(">I4sII4sII", 2, b"wtpt", 156, 20, b"kTRC", 176, 16)
-    header = struct.pack(">I4xI4s4s4s12x4s28x12s48x", 192, 0x02100000, b"mntr", b"GRAY", b"XYZ ", b"acsp", white[8:])
-    return header + table + b"".join(tags.values())
 
 
 def test_it_beats_grey_and_the_best_constant_tint():

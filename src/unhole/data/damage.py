@@ -75,7 +75,7 @@ def _tear(picture: np.ndarray, layer: np.ndarray, rng: Generator) -> np.ndarray:
 def _emboss(picture: np.ndarray, layer: np.ndarray, rng: Generator) -> np.ndarray:
     """Light one side of a fold and shade the other, as a scanner's lamp does. Gives how much each pixel is touched."""
     ridge = cv2.GaussianBlur(layer, (0, 0), rng.uniform(0.5, 1.3))
-    ridge /= max(ridge.max(), 1e-3)
+    ridge = ridge / max(ridge.max(), 1e-3)
     shade = np.roll(
         ridge, np.rint(rng.uniform(1.4, 3) * np.sin(rng.uniform(0, 7) + np.array([0, 1.57]))).astype(int), (0, 1)
     )

@@ -8,6 +8,7 @@ import numpy as np
 from unhole.errors import UnholeError, UnholeWarning
 from unhole.images.codings import Palette, Widened, white
 from unhole.images.formats import BMP, JPEG, TIFF, Format
+from unhole.images.metadata.profiles import from_codes
 from unhole.images.picture import COLOUR_CHANNELS, Picture, as_displayed, as_stored
 
 
@@ -40,12 +41,12 @@ def check_conversion(picture: Picture, target: Format) -> None:
 def convert(picture: Picture, samples: np.ndarray, target: Format) -> Picture:
     """A picture of the given samples, stored in a way that `target` can write."""
     metadata, palette, bits = dataclasses.replace(picture.metadata), picture.palette, picture.bits
-    if metadata.cicp not in (None, (1, 13), (1, 1), (1, 6)) and not metadata.icc and not target.cicp:
-        _warn(f"{target.name} cannot name this picture's colour space, so viewers will show its colours differently.")
+    if not target.cicp:
+        metadata.icc = metadata.icc or from_codes(metadata.cicp)
     if target is BMP:  # it has no orientation
         samples, metadata.orientation = as_displayed(samples, metadata.orientation), 1
         if metadata.exif.children or metadata.xmp or metadata.photoshop or metadata.text or _says_more(picture):
-            _warn("BMP cannot hold EXIF, XMP, IPTC or text, so they are left out.")
+            warnings.warn("BMP cannot hold EXIF, XMP, IPTC or text, so they are left out.", UnholeWarning, stacklevel=3)
     needs_rgb = metadata.icc[16:20] == b"RGB "
     if palette and bits in target.palettes and not palette.has_alpha and not (needs_rgb and picture.colour == "grey"):
         if Palette(palette.table[::-1]).is_ramp(bits):
@@ -72,7 +73,3 @@ def convert(picture: Picture, samples: np.ndarray, target: Format) -> Picture:
 def _says_more(picture: Picture) -> bool:
     """Whether there are tags besides orientation and resolution."""
     return bool(picture.metadata.exif.fields.keys() - {274, 282, 283, 296})
-
-
-def _warn(message: str) -> None:
-    warnings.warn(message, UnholeWarning, stacklevel=4)

@@ -12,7 +12,6 @@ from unhole.images.metadata import clean_info
 from unhole.images.metadata.profiles import for_rgb
 from unhole.images.picture import Colour, Picture
 from unhole.images.reshape import Edit
-from unhole.images.tones import Tones
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -56,6 +55,8 @@ def from_pillow(image: "Image") -> Picture:
 def to_pillow(image: "Image", edit: Edit) -> "Image":
     """An edit of `image`, with its info less any preview, and its mode and palette where those can show it."""
     from PIL import Image, ImageMode
+
+    from unhole.images.tones import Tones
 
     picture, info = edit.picture, clean_info(image.info)
     samples = picture.store(edit.pixels, edit.changed)

@@ -19,6 +19,7 @@ class Request:
     seed: int = 0
     step: float = 0.0  # between neighbouring values of the picture's type; 0 for floats
     redraw: bool = False  # the sketch is a whole edge map: where it has no line, there is to be none
+    origin: bytes = b""  # the picture's own file, which shows what is masked and so must not be borrowed from
 
     @classmethod
     def of(cls, picture: np.ndarray, hole: np.ndarray, seed: int = 0) -> "Request":

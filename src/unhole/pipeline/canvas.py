@@ -6,10 +6,9 @@ import numpy as np
 
 from unhole.geometry import Box, dilate
 from unhole.images import Picture
+from unhole.images.picture import NO_DATA
 from unhole.methods.smooth.push_pull import push_pull
 from unhole.pixels import put
-
-NO_DATA = 1e30  # rasters mark their gaps with values this large, as well as with NaN
 
 
 @dataclass(frozen=True)

@@ -62,13 +62,13 @@ def read(data: bytes, max_pixels: int) -> Picture:
             at + size > len(data) for at, size in [*spans, *values, (last, 2)]
         ):
             raise UnholeError("it is cut short")
-        planes = page.asarray(squeeze=False)[:, 0]
+        planes, tags = page.asarray(squeeze=False)[:, 0], read_directory(data)
+        storing = _storing(tags, page)
     samples = planes[0] if len(planes) == 1 else np.moveaxis(planes[..., 0], 0, -1)
     samples = samples.astype(np.uint8) if samples.dtype == bool else samples
-    tags = read_directory(data)
     size = (page.tilelength, page.tilewidth) if page.is_tiled else (page.rowsperstrip, page.imagewidth)
-    pieces = [memoryview(data)[start : start + length] for start, length in spans]
-    layout = Layout(tags.without(tags.fields.keys() - LAYOUT), (*size, planes.shape[-1]), page.is_tiled, pieces, big)
+    pieces = [memoryview(data)[start : start and start + length] for start, length in spans]  # an empty one is at 0
+    layout = Layout(storing, (*size, planes.shape[-1]), page.is_tiled, pieces, big)
     codings, channels = _interpret(page, samples)
     return Picture.of(
         samples,
@@ -108,6 +108,15 @@ def write(picture: Picture, samples: np.ndarray, changed: np.ndarray) -> list[by
             tags.put(tag, LONG8 if big else LONG, values)
         head = tags.serialise(big=big)
     return [head, *pieces]
+
+
+def _storing(tags: Directory, page: Any) -> Directory:
+    """The tags that say how samples are stored. They are written again, so they must say what tifffile took them to."""
+    storing = tags.without([tag for tag in tags.fields if tag not in LAYOUT or tag not in page.tags])
+    for tag, taken in ((COMPRESSION, page.compression), (PREDICTOR, page.predictor), (FILL_ORDER, page.fillorder)):
+        if (storing.numbers(tag)[:1] or (1,)) != (taken,):
+            raise UnholeError("its TIFF header is damaged")
+    return storing
 
 
 def _interpret(page: Any, samples: np.ndarray) -> tuple[list[Coding], tuple[Colour, int | None] | None]:

@@ -2,7 +2,18 @@
 
 import struct
 
-NAME = "sRGB primaries, with a grey profile's curve".encode("utf-16-be")
+import numpy as np
+
+GREY_NAME = "sRGB primaries, with a grey profile's curve"
+# Red, green and blue as x and y, by their number in ITU-T H.273. All have the white of D65.
+PRIMARIES = {
+    1: (0.64, 0.33, 0.3, 0.6, 0.15, 0.06),
+    5: (0.64, 0.33, 0.29, 0.6, 0.15, 0.06),
+    6: (0.63, 0.34, 0.31, 0.595, 0.155, 0.07),
+    9: (0.708, 0.292, 0.17, 0.797, 0.131, 0.046),
+    12: (0.68, 0.32, 0.265, 0.69, 0.15, 0.06),
+}
+GAMMAS, PQ, HLG = {4: 2.2, 5: 2.8, 8: 1.0, 17: 2.6}, 16, 18  # viewers show the other transfer functions as sRGB's
 
 
 def for_rgb(icc: bytes) -> bytes:
@@ -11,16 +22,47 @@ def for_rgb(icc: bytes) -> bytes:
         return icc
     if not (curve := _tags(icc).get(b"kTRC")):
         return b""
-    from PIL import ImageCms
+    return _profile(PRIMARIES[1], curve, GREY_NAME, {})
 
-    srgb = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
-    tags = _tags(srgb) | dict.fromkeys((b"rTRC", b"gTRC", b"bTRC"), curve)
-    tags[b"desc"] = struct.pack(">4s4xII4sII", b"mluc", 1, 12, b"enUS", len(NAME), 28) + NAME
+
+def from_codes(codes: tuple[int, int] | None) -> bytes:
+    """A profile for primaries and a transfer function as ITU-T H.273 numbers them; none for sRGB.
+
+    Its `cicp` tag holds the numbers. For viewers that read only its curve, HDR is clipped at paper white.
+    """
+    primaries, transfer = codes or (1, 13)
+    if primaries in (1, 2) and transfer not in (*GAMMAS, PQ, HLG):
+        return b""
+    levels = np.rint(65535 * _light(np.linspace(0, 1, 1024), transfer).clip(0, 1)).astype(">u2")
+    curve = struct.pack(">4s4xI", b"curv", len(levels)) + levels.tobytes()
+    more = {b"cicp": struct.pack(">4s4x4B", b"cicp", primaries, transfer, 0, 1)}
+    return _profile(PRIMARIES.get(primaries, PRIMARIES[1]), curve, f"ITU-T H.273 {primaries}/{transfer}", more)
+
+
+def _light(signal: np.ndarray, transfer: int) -> np.ndarray:
+    """With 1 as paper white, which for HDR is that of ITU-R BT.2408."""
+    if transfer == PQ:
+        root = signal ** (32 / 2523)
+        return ((root - 107 / 128).clip(0) / (2413 / 128 - 2392 / 128 * root)) ** (8192 / 1305) * 10_000 / 203
+    if transfer == HLG:
+        high = (np.exp((signal - 0.55991073) / 0.17883277) + 0.28466892) / 12
+        return (np.where(signal <= 0.5, signal**2 / 3, high) / 0.265) ** 1.2
+    if transfer in GAMMAS:
+        return signal ** GAMMAS[transfer]
+    return np.where(signal <= 0.04045, signal / 12.92, ((signal + 0.055) / 1.055) ** 2.4)
+
+
+def _profile(primaries: tuple[float, ...], curve: bytes, name: str, more: dict[bytes, bytes]) -> bytes:
+    from imagecodecs import cms_profile
+
+    model, text = cms_profile("rgb", whitepoint=(0.3127, 0.329), primaries=primaries, gamma=1), name.encode("utf-16-be")
+    tags = _tags(model) | dict.fromkeys((b"rTRC", b"gTRC", b"bTRC"), curve) | more
+    tags[b"desc"] = struct.pack(">4s4xII4sII", b"mluc", 1, 12, b"enUS", len(text), 28) + text
     start, table, body = 132 + 12 * len(tags), b"", b""
-    for name, value in tags.items():
-        table += struct.pack(">4sII", name, start + len(body), len(value))
+    for tag, value in tags.items():
+        table += struct.pack(">4sII", tag, start + len(body), len(value))
         body += value + bytes(-len(value) % 4)
-    header = srgb[4:24] + icc[24:36] + srgb[36:128]  # with the old date, so that one picture gives one file
+    header = model[4:24] + struct.pack(">3H6x", 2000, 1, 1) + model[36:128]  # one date, so one picture gives one file
     return (start + len(body)).to_bytes(4) + header + len(tags).to_bytes(4) + table + body
 
 

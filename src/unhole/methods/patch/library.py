@@ -16,13 +16,12 @@ from unhole.atomic import publish
 from unhole.errors import UnholeError, UnholeWarning
 from unhole.images import read_picture
 from unhole.images.codings import white
-from unhole.images.formats import FORMATS
+from unhole.images.formats import SUFFIXES
 from unhole.methods.patch.gist import SHAPE, gist
 from unhole.pixels import resize
 
 VERSION = 1  # raise it when the gist changes
 RECORD = np.dtype([("key", "V32"), ("gist", "<f4", SHAPE)])
-SUFFIXES = {suffix for kind in FORMATS for suffix in kind.suffixes}
 
 
 def photograph(path: Path, longest: int | None = None) -> tuple[np.ndarray, tuple[int, ...]]:

@@ -43,8 +43,10 @@ def fill(
     check_whole("candidates", candidates, 1, 200)
     check_whole("rank", rank, 1, candidates)
     paths, gists = index(Path(library))
+    others = [n for n, path in enumerate(paths) if not _holds(path, request.origin)]
+    paths, gists = [paths[n] for n in others], gists[others]
     if rank > len(paths):
-        raise UnholeError(f"rank is {rank}, but the library has only {len(paths)} photographs.")
+        raise UnholeError(f"rank is {rank}, but the library has only {len(paths)} other photographs.")
     image, hole = request.image, request.hole
     whole = Level(image[..., : 3 if image.shape[2] >= 3 else 1], hole)
     factor = math.ceil(max(hole.shape) / SIDE)
@@ -59,6 +61,10 @@ def fill(
     result = image.copy()
     result[box.slices] = blend(image[box.slices], source, hole[box.slices], max(request.step / 20, 1e-6))
     return Result(result)
+
+
+def _holds(path: Path, data: bytes) -> bool:
+    return bool(data) and path.stat().st_size == len(data) and path.read_bytes() == data
 
 
 def _fit(path: Path, small: Level, factor: int, area: int) -> Fit:

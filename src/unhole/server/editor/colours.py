@@ -7,6 +7,7 @@ import numpy as np
 from PIL import Image, ImageCms
 
 from unhole.images import Picture
+from unhole.images.metadata.profiles import from_codes
 from unhole.images.tones import Tones
 
 MODES = {1: "L", 3: "RGB", 4: "CMYK"}
@@ -17,7 +18,7 @@ class Colours(Tones):
 
     def __init__(self, picture: Picture) -> None:
         super().__init__(picture)
-        self.icc = picture.metadata.icc
+        self.icc = picture.metadata.icc or from_codes(picture.metadata.cicp)
 
     def to_screen(self, levels: np.ndarray) -> Image.Image:
         """The result of `to_bytes` as sRGB, with alpha if there is any."""

@@ -43,7 +43,7 @@ class Blocks:
             total += grids[-1].size
         self = cls(frame, segments, np.zeros((total, 64), np.int16), grids, {}, [])
         huffman = {} if bodies(segments, DHT) else dict(_standard_tables())
-        quantisation, interval = {}, 0
+        quantisation, interval, lowest = {}, 0, np.full((len(grids), 64), -1)  # of each coefficient's bits so far
         for marker, body, data in segments:
             if marker == DHT:
                 huffman = huffman | _huffman_tables(body)
@@ -56,6 +56,10 @@ class Blocks:
                     body = body[1 + 64 * size :]
             elif marker == SOS:
                 scan = self._scan(body, interval)
+                band = np.s_[scan.unit[:, 0], scan.first : scan.last + 1]
+                if (lowest[band] != (scan.shift + 1 if scan.refines else -1)).any():
+                    raise UnholeError("its JPEG scans are out of order")
+                lowest[band] = scan.shift
                 for component in scan.unit[:, 0].tolist():
                     self.steps.setdefault(component, quantisation[frame.components[component][3]])
                 if not blank:
