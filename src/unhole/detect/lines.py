@@ -18,6 +18,7 @@ from unhole.methods import neural
 from unhole.pixels import resize
 
 SIDES = 1280, 480  # of squares with the areas at which lines are looked for: small type, and large
+MOST_ZOOM = 2.5  # by which a small picture is enlarged
 LIKELY, LEAST = 0.2, 0.45  # the detector's score for a pixel of a line, and for a whole line
 SURE, LONG = 0.9, 4  # a line with this score, and this many times longer than high, need not be read
 LIKE_A_WORD = 0.7  # the least score of a line of only two or three characters
@@ -50,7 +51,7 @@ def model(role: str) -> onnxruntime.InferenceSession:
 def candidates(rgb: np.ndarray) -> Iterator[Line]:
     """What may be text. The detector also takes faces, fruit and necklaces for single large characters."""
     size = np.array(rgb.shape[:2])
-    for zoom in sorted({min(side / np.sqrt(size.prod()), 1.5) for side in SIDES}, reverse=True):
+    for zoom in sorted({min(side / np.sqrt(size.prod()), MOST_ZOOM) for side in SIDES}, reverse=True):
         shape = np.maximum(np.rint(size * zoom / 32), 1).astype(int) * 32
         scores = _run("det", resize(rgb, tuple(shape), cv2.INTER_AREA if zoom < 1 else cv2.INTER_LINEAR))[0]
         cores, stretch = (scores > LIKELY).view(np.uint8), (size / shape)[::-1]

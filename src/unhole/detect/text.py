@@ -8,7 +8,7 @@ import numpy as np
 
 from unhole.detect import lines
 from unhole.detect.marking import confirmed, logits
-from unhole.geometry import Box
+from unhole.geometry import Box, depth
 from unhole.images import Picture
 from unhole.images.tones import as_rgb
 from unhole.methods import neural
@@ -17,7 +17,8 @@ from unhole.pixels import resize
 
 ROOM = 1.2, 0.4  # heights added to a line's length and height, for punctuation, accents and shadows
 HEIGHTS = 26, 56  # of a line, in pixels, at which its strokes are looked for
-STROKE, SURE = -1.9, 0.3  # logits: a stroke is followed far into doubt, since a missed pixel leaves a trace
+STROKE, FIRM, SURE = -1.7, 0.4, 1.5  # logits: a stroke is followed far into doubt, since a missed pixel leaves a trace
+REACH = 0.15  # of a line's height: how far from what is firm, or else the grain of wood is followed too
 LEAST_INK = 0.02  # of a line's area, or else it is not lettering that lies on the picture
 
 
@@ -41,7 +42,8 @@ def _strokes(network: neural.Network, rgb: np.ndarray) -> np.ndarray:
         scores = logits(network, resize(rgb[box.slices], shape, cv2.INTER_AREA if zoom < 1 else cv2.INTER_CUBIC))
         scores = resize(scores, box.shape, cv2.INTER_LINEAR)
         if np.mean(scores[inside] > 0) >= LEAST_INK:
-            found[box.slices] |= inside & confirmed(scores, scores > STROKE, lambda depths: SURE)
+            likely = (scores > STROKE) & (depth(scores < FIRM) <= REACH * line.height)
+            found[box.slices] |= inside & confirmed(scores, likely, lambda depths: SURE)
             covered[box.slices] |= inside
     return found
 
