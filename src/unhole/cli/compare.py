@@ -7,6 +7,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 import unhole
+from unhole.cli import options as o
 
 
 def compare(
@@ -14,13 +15,13 @@ def compare(
     mask: Annotated[Path, Argument(metavar="MASK", help="As for fill.")],
     output: Annotated[Path, Option("--output", "-o", help="The sheet; its suffix chooses the format.")],
     method: Annotated[list[str] | None, Option(help="A name or an .onnx file; repeat it. By default, all.")] = None,
-    library: Annotated[Path | None, Option(help="A folder of photographs, for scene-completion.")] = None,
+    library: o.Library = None,
     size: Annotated[int, Option(min=64, max=4096, help="The longest side of a tile.")] = 512,
-    grow: Annotated[int, Option(help="Widen the hole by this many pixels.")] = 0,
-    invert_mask: Annotated[bool, Option("--invert-mask", help="Black marks what to remove.")] = False,
-    avoid: Annotated[Path | None, Option(help="A mask of what must stay but never be copied from.")] = None,
-    seed: Annotated[int, Option(help="Another seed gives another fill.")] = 0,
-    overwrite: Annotated[bool, Option("--overwrite", help="Replace the output if it exists.")] = False,
+    grow: o.Grow = 0,
+    invert_mask: o.InvertMask = False,
+    avoid: o.Avoid = None,
+    seed: o.Seed = 0,
+    overwrite: o.Overwrite = False,
 ) -> None:
     """Draw a sheet of what each method makes of a hole, with its time."""
     import numpy as np

@@ -5,15 +5,17 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from unhole.cli import options as o
+
 
 def edges(
     image: Annotated[Path, Argument(metavar="IMAGE", help="As for fill.")],
     mask: Annotated[Path, Argument(metavar="MASK", help="As for fill.")],
     output: Annotated[Path, Option("--output", "-o", help="The edge map: white lines on black.")],
     method: Annotated[str, Option(help="edge-fsm, or an exported network that repairs edges.")] = "edge-fsm",
-    grow: Annotated[int, Option(help="Widen the hole by this many pixels.")] = 0,
-    invert_mask: Annotated[bool, Option("--invert-mask", help="Black marks what to remove.")] = False,
-    overwrite: Annotated[bool, Option("--overwrite", help="Replace the output if it exists.")] = False,
+    grow: o.Grow = 0,
+    invert_mask: o.InvertMask = False,
+    overwrite: o.Overwrite = False,
 ) -> None:
     """Write the repaired edge map, to edit and give to fill --edges."""
     import unhole

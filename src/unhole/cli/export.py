@@ -5,6 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from unhole.cli import options as o
 from unhole.cli.extra import needing
 
 
@@ -12,7 +13,7 @@ def export(
     run: Annotated[Path, Argument(metavar="RUN", help="A run's folder, or its checkpoint. It may still be training.")],
     output: Annotated[Path, Option("--output", "-o", help="The .onnx file to write.")],
     bits: Annotated[int | None, Option(help="8 or 32.  [default: 8 for unhole-net, else 32]")] = None,
-    overwrite: Annotated[bool, Option("--overwrite", help="Replace the output if it exists.")] = False,
+    overwrite: o.Overwrite = False,
 ) -> None:
     """Write a run's network as a file that --method takes."""
     with needing("train"):

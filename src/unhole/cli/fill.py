@@ -25,12 +25,12 @@ def fill(
     changes: Annotated[
         list[str] | None, Option("--set", metavar="NAME=VALUE", help="One of the method's options, such as radius=5.")
     ] = None,
-    library: Annotated[Path | None, Option(help="A folder of photographs, for scene-completion.")] = None,
+    library: o.Library = None,
     grow: o.Grow = 0,
-    invert_mask: Annotated[bool, Option("--invert-mask", help="Black marks what to remove.")] = False,
+    invert_mask: o.InvertMask = False,
     sketch: Annotated[Path | None, Option(help="Lines for edges inside the hole to follow.")] = None,
     edges: Annotated[Path | None, Option(help="An edited map from 'unhole edges', for edge-fsm to paint from.")] = None,
-    avoid: Annotated[Path | None, Option(help="A mask of what must stay but never be copied from.")] = None,
+    avoid: o.Avoid = None,
     seed: o.Seed = 0,
     overwrite: o.Overwrite = False,
     max_megapixels: o.Megapixels = 500,

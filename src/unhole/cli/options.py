@@ -13,6 +13,9 @@ Output = Annotated[str, Option("--output", "-o", help="The result, whose suffix 
 Method = Annotated[str, Option(help="A name from 'unhole methods', lama, migan, or an .onnx file.")]
 Seed = Annotated[int, Option(help="Another seed gives another fill.")]
 Grow = Annotated[int, Option(help="Widen the hole by this many pixels.")]
+InvertMask = Annotated[bool, Option("--invert-mask", help="Black marks what to remove.")]
+Avoid = Annotated[Path | None, Option(help="A mask of what must stay but never be copied from.")]
+Library = Annotated[Path | None, Option(help="A folder of photographs, for scene-completion.")]
 Overwrite = Annotated[bool, Option("--overwrite", help="Replace the output if it exists.")]
 Megapixels = Annotated[int, Option(min=1, help="Refuse larger pictures.")]
 

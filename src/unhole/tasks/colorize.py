@@ -22,11 +22,7 @@ if TYPE_CHECKING:
     from unhole.methods.neural import Network
 
 SIDES = 224, 320  # of squares with the areas at which the network sees the picture; its answers are averaged
-GUIDE_SIDE, RADIUS, EDGE = (
-    512,
-    6,
-    0.03,
-)  # of the guided filter: its size, its reach there, and the least contrast followed
+GUIDE_SIDE, RADIUS, EDGE = 512, 6, 0.03  # of the guided filter: its size, its reach, and the least contrast followed
 COLOURFUL = 0.012  # spread of chroma that brightness does not explain, as toning's does
 
 

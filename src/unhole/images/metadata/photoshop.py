@@ -6,15 +6,8 @@ from unhole.images.metadata.previews import holds_picture
 
 IPTC = 0x0404
 SAFE = {
-    *(
-        0x3ED,
-        0x3F0,
-        0x406,
-        0x40A,
-        0x40B,
-        0x425,
-        0x428,
-    ),  # resolution, caption, quality, copyright, URL, digest, pixel shape
+    *(0x3ED, 0x3F0, 0x406, 0x40A, 0x40B),  # resolution, caption, quality, copyright, URL
+    *(0x425, 0x428),  # digest, pixel shape
     *(0x408, 0x40D, 0x419, 0x41A, 0x41E, 0x421, *range(0x7D0, 0xBB8)),  # guides, light, slices, version, paths
     *(*range(0x3F3, 0x3F9), 0x426, 0x42F, 0x43A, 0x43B, 0x2710),  # print settings
 }

@@ -25,9 +25,7 @@ KNOWN, SEAM = 32, 16  # weights of a known pixel and of an overlap
 GUESSED = 1, 1, 1, 16  # of a smooth fill's colour and texture; without the last, flat sources win by having no seams
 RARITY = 1000  # what an offset costs for each one that is commoner
 TEXTURE, SWEEPS = 2.0, 4
-_LEADING = np.repeat(
-    np.array([1, 0], np.uint8), 4 * PATCH
-)  # from byte 4n, weights that leave out a run's last n pixels
+_LEADING = np.repeat(np.array([1, 0], np.uint8), 4 * PATCH)  # from byte 4n, it leaves out a run's last n pixels
 
 
 def fill(request: Request, *, offsets: int = 200, labels: int = 20) -> Result:

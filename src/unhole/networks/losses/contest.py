@@ -16,7 +16,6 @@ Game = tuple[Callable[[Tensor, Tensor], Tensor], Callable[[Tensor], Tensor]]  # 
 
 HINGE: Game = adversarial.hinge_critic, adversarial.hinge_generator
 LOGISTIC: Game = adversarial.logistic_critic, adversarial.logistic_generator
-SQUARES: Game = adversarial.squares_critic, adversarial.squares_generator
 
 
 def adams(
