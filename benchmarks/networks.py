@@ -19,6 +19,7 @@ from unhole.data.masks import Masks
 from unhole.data.sources import find_pictures
 from unhole.evaluation.cases import Cases
 from unhole.evaluation.contestants import contestants
+from unhole.evaluation.learned import Judge
 from unhole.evaluation.metrics import pixel_scores
 from unhole.evaluation.statistics import means
 from unhole.methods import neural
@@ -39,7 +40,7 @@ RUNS = {
     "context-encoder": Run(64, 900, 1, batch=16),
     "gmcnn": Run(64, 450, 5),
     "dmfn": Run(32, 800, 5),
-    "old-photo": Run(32, 800, 5),
+    "old-photo": Run(64, 1200, 2.5),
     "rfr-net": Run(32, 450, 10),
     "gap-net": Run(64, 250, 10, batch=2),
     "contextual-attention": Run(64, 550, 5),
@@ -49,7 +50,7 @@ RUNS = {
     "coherent-attention": Run(64, 550, 5),
     "mprnet": Run(32, 800, 10),
     "foreground-aware": Run(64, 900, 2.5),
-    "edge-connect": Run(32, 600, 10),
+    "edge-connect": Run(64, 1000, 5),
 }
 SMALL = {"width": 0.25, "critic_steps": 1}  # for those that have such an option
 
@@ -86,25 +87,27 @@ def measure(name, args):
     design, began = small(name), time.process_time()
     train(name, args.train, args.out / name, masks="bands", whole=True, options=design.options, **RUNS[name]._asdict())
     seconds, (start, _) = time.process_time() - began, untrained(design)
-    fillers = {
-        "untrained": lambda image, hole: paint_bare(start, Request.of(image, hole)).over(image, hole),
-        "mean": mean_colour,
-        "trained": trained(name, args.out),
-        **contestants(["telea"], bare=True, seed=0),
-    }
-    psnr = {label: [] for label in fillers}
+    fillers = [
+        lambda image, hole: paint_bare(start, Request.of(image, hole)).over(image, hole),
+        mean_colour,
+        trained(name, args.out),
+        *contestants(["telea"], bare=True, seed=0).values(),
+    ]
+    judge, scores = Judge(), []
     for _, truth, hole in Cases(find_pictures(args.test), Masks("bands"), design.size, args.count, 0):
-        for label, filler in fillers.items():
-            psnr[label].append(pixel_scores(filler(truth * ~hole[..., None], hole), truth, hole)["psnr"])
-    (gain,) = means(np.subtract(psnr["trained"], psnr["mean"])[:, None])
-    return {"seconds": seconds, "gain": gain} | {label: np.mean(values) for label, values in psnr.items()}
+        fills = [filler(truth * ~hole[..., None], hole) for filler in fillers]
+        psnr = [pixel_scores(fill, truth, hole)["psnr"] for fill in fills]
+        scores.append([psnr, [score["lpips"] for score in judge.lpips(fills, truth, hole)]])
+    scores = np.array(scores)  # picture, metric, filler
+    return {"seconds": seconds, "means": scores.mean(0).tolist(), "gains": means(scores[..., 2] - scores[..., 1])}
 
 
 def print_row(name, found):
-    scores = " | ".join(f"{found[label]:.1f}" for label in ("untrained", "mean", "trained", "telea"))
-    run, (gain, low, high) = RUNS[name], found["gain"]
+    run, cells = RUNS[name], []
+    for digits, scores, (gain, low, high) in zip((1, 3), found["means"], found["gains"], strict=True):
+        cells += [*(f"{score:.{digits}f}" for score in scores), f"{gain:+.{digits}f} ± {(high - low) / 2:.{digits}f}"]
     budget = f"{run.size} | {run.steps:,} × {run.batch} | {run.rate} | {found['seconds'] / 60:.1f}"
-    print(f"| `{name}` | {budget} | {scores} | {gain:+.1f} ({low:.1f} to {high:.1f}) |", flush=True)
+    print(f"| `{name}` | {budget} | {' | '.join(cells)} |", flush=True)
 
 
 def figure(names, out):
@@ -149,7 +152,7 @@ def main():
     for name in args.names:
         if not (result := args.out / name / "result.json").exists():
             result.write_text(json.dumps(measure(name, args)))
-    print("| Network | Pixels | Steps | Rate | CPU minutes | Untrained | Mean colour | Trained | `telea` | Gain |")
+    print("Pixels, steps, rate, CPU minutes; then PSNR and LPIPS: untrained, mean colour, trained, telea, gain")
     for name in args.names:
         print_row(name, json.loads((args.out / name / "result.json").read_text()))
     for number, image in enumerate(figure(args.names, args.out)):

@@ -27,14 +27,14 @@ def aged(image: np.ndarray, rng: Generator) -> np.ndarray:
 
 def scanned(picture: np.ndarray, cover: np.ndarray, rng: Generator) -> tuple[np.ndarray, np.ndarray]:
     """Perhaps blurred, sharpened, noisy and compressed; and the share of each pixel that damage covers by then."""
-    if rng.random() < 0.55:
+    if rng.random() < 0.45:
         blur = 0.4 * 3 ** rng.random() ** 2
         picture, cover = (cv2.GaussianBlur(plane, (0, 0), blur) for plane in (picture, cover))
-    if rng.random() < 0.25:
-        amount = 0.3 * 8 ** rng.random()
-        picture = cv2.addWeighted(picture, 1 + amount, cv2.GaussianBlur(picture, (0, 0), 1), -amount, 0)
-        cover = np.maximum(cover, min(amount / 2, 1) * cv2.GaussianBlur(cover, (0, 0), 1))  # its halo
     picture = _grainy(picture, 0.03, rng)
+    if rng.random() < 0.45:
+        amount, radius = 0.5 * 6 ** rng.random(), rng.uniform(0.5, 1.1)
+        picture = cv2.addWeighted(picture, 1 + amount, cv2.GaussianBlur(picture, (0, 0), radius), -amount, 0)
+        cover = np.maximum(cover, min(amount / 2, 1) * cv2.GaussianBlur(cover, (0, 0), radius))  # its halo
     if rng.random() < 0.5:
         levels, quality = to_bytes(picture), int(rng.integers(55, 98))
         file = cv2.imencode(".jpg", levels[..., ::-1], [cv2.IMWRITE_JPEG_QUALITY, quality])[1]

@@ -15,6 +15,8 @@ TILE = 160**2  # pixels for which the numbers of marks are given
 
 def damaged(image: np.ndarray, rng: Generator) -> tuple[np.ndarray, np.ndarray]:
     """An RGB uint8 photograph as an old print with damage, or now and then with none, and the damaged pixels."""
+    if rng.random() < 0.6:  # or else whatever is lit from above is taken for a real thing
+        image = np.ascontiguousarray(np.rot90(image, rng.integers(1, 4) if len(image) == image.shape[1] else 2))
     modern = rng.random() < 0.3
     picture = image / np.float32(255) if modern else aged(image, rng)
     cover = np.zeros(image.shape[:2], np.float32)
@@ -26,14 +28,17 @@ def damaged(image: np.ndarray, rng: Generator) -> tuple[np.ndarray, np.ndarray]:
         for _ in range(max(1, round(cover.size / TILE / 3))):
             draw(sheet, rng)
         layer = cv2.resize(sheet, cover.shape[::-1], interpolation=cv2.INTER_AREA) / np.float32(255)
-        if draw is _strokes and rng.random() < 0.6:  # as a retoucher's pencil leaves them
+        if draw is _strokes and rng.random() < 0.3:  # as a retoucher's pencil leaves them
             layer = np.rint(layer + np.float32(0.1))
+        elif draw is _strokes and rng.random() < 0.6:  # or a scanner's line of pixels
+            _strokes(layer := np.zeros(cover.shape, np.uint8), rng, 1)
+            layer = layer / np.float32(255)
         even, least = rng.random() < (0.8 if draw is _strokes else 0.25), 0.75 if modern else 0.2
         if draw is _crease:
             layer = _emboss(picture, layer, rng)
         elif not _lay(picture, layer, rng, even, (0.15, 0.6) if draw is _scuffs else (least, 1.6)):
             continue
-        elif draw is _cracks and not even and rng.random() < 0.4:
+        elif draw is _cracks and not even and rng.random() < 0.5:
             layer = _tear(picture, layer, rng)
         np.maximum(cover, layer, out=cover)
     if not modern or rng.random() < 0.3:
@@ -116,11 +121,12 @@ def _scuffs(sheet: np.ndarray, rng: Generator) -> None:
         _ribbon(sheet, line, rng.uniform(1, 1.6), 0.2, rng)
 
 
-def _strokes(sheet: np.ndarray, rng: Generator) -> None:
+def _strokes(sheet: np.ndarray, rng: Generator, fine: int = FINE) -> None:
     """Of one width, straight or with corners."""
     for _ in range(rng.integers(1, 4)):
-        line = _walk(_place(sheet, rng), rng.uniform(40, 400), rng, rng.choice([0, 0.15, 0.5]), rng.uniform(5, 60))
-        cv2.polylines(sheet, [np.rint(FINE * line).astype(np.int32)], False, 255, max(1, round(FINE * _width(rng)) - 1))
+        middle, width = _place(sheet, rng) * FINE / fine, max(1, round(fine * _width(rng)) - 1)
+        line = _walk(middle, rng.uniform(40, 400), rng, rng.choice([0, 0.15, 0.5]), rng.uniform(5, 60))
+        cv2.polylines(sheet, [np.rint(fine * line).astype(np.int32)], False, 255, width)
 
 
 def _dust(sheet: np.ndarray, rng: Generator) -> None:

@@ -3,18 +3,25 @@
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
+import cv2
 import numpy as np
 
 from unhole.detect.marking import confirmed, logits
-from unhole.geometry import Box
+from unhole.geometry import Box, components
 from unhole.images import Picture
 from unhole.images.tones import as_rgb
 from unhole.methods import neural
 from unhole.methods.registry import WEIGHTS
+from unhole.pixels import resize
 
 TILE, CONTEXT = 1024, 48  # pixels
-LIKELY = -0.4  # the logit down to which a mark is followed
-THIN, BROAD = 2.0, 5.5  # the logits that some part of it must reach: a broad mark made in error takes a real thing away
+LIKELY = -0.3  # the logit down to which a mark is followed
+# Mean depths of a mark, and the logits that some part of it must then reach. A broad mark made in error takes a real
+# thing away, so more is asked of it; at half the size, hardly any passes.
+Bar = tuple[tuple[float, float], tuple[float, float]]
+FULL: Bar = (1, 2.5), (1.5, 5)
+HALF: Bar = (1.2, 1.6), (2, 10)
+MISSED = 0.2  # a mark found at half the size is added if less than this share of it was found at full size
 
 
 def finder(model: str = "") -> Callable[[Picture], np.ndarray]:
@@ -24,10 +31,20 @@ def finder(model: str = "") -> Callable[[Picture], np.ndarray]:
 
 
 def _damage(network: neural.Network, rgb: np.ndarray) -> np.ndarray:
+    """A torn crack has so much detail of its own that it passes for a twig, until it is seen at half the size."""
+    fine, (height, width) = _marks(network, rgb, FULL), rgb.shape[:2]
+    half = _marks(network, resize(rgb, (-(-height // 2), -(-width // 2))), HALF)
+    labels, marks = components(half)
+    seen = np.bincount(labels[half], resize(fine * np.uint8(255), half.shape)[half], len(marks) + 1) / 255
+    missed = (seen < MISSED * np.bincount(labels[half], minlength=len(marks) + 1))[labels]
+    return fine | (resize(missed * np.uint8(255), fine.shape, cv2.INTER_LINEAR) > 127)
+
+
+def _marks(network: neural.Network, rgb: np.ndarray, bar: Bar) -> np.ndarray:
     found = np.zeros(rgb.shape[:2], bool)
     for core, box in _tiles(found.shape):
         scores = logits(network, rgb[box.slices])
-        tile = confirmed(scores, scores > LIKELY, lambda depths: np.interp(depths, (1, 2.5), (THIN, BROAD)))
+        tile = confirmed(scores, scores > LIKELY, lambda depths: np.interp(depths, *bar))
         found[core.slices] = tile[core.moved(-box.top, -box.left).slices]
     return found
 

@@ -10,7 +10,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-from unhole.networks.layers.basic import blanked
+from unhole.networks.layers.basic import blanked, levelled
 from unhole.networks.layers.discriminators import PatchDiscriminator
 from unhole.networks.layers.edges import EdgeGenerator, edge_planes, steered
 from unhole.networks.layers.translator import translator
@@ -36,7 +36,7 @@ class EdgeConnect(Network):
 
     def infer(self, image: Tensor, hole: Tensor, sketch: Tensor, contours: Tensor) -> dict[str, Tensor]:
         edges = steered(self.edges.repaired(image, hole, contours), sketch)
-        return {"painted": self(image, hole, edges), "edges": edges}
+        return {"painted": levelled(self(image, hole, edges), image, hole), "edges": edges}
 
 
 class EdgeConnectRecipe(Recipe):

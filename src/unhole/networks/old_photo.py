@@ -17,7 +17,7 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 from unhole.networks.layers.attention import cell_scores, source_weights, transfer_cells
-from unhole.networks.layers.basic import blanked, conv, instance_normed, touched
+from unhole.networks.layers.basic import blanked, conv, instance_normed, levelled, touched
 from unhole.networks.layers.discriminators import PatchDiscriminator
 from unhole.networks.layers.translator import DilatedResidual, ascent, descent
 from unhole.networks.losses.adversarial import feature_distance, squares_critic, squares_generator
@@ -81,7 +81,7 @@ class OldPhoto(Network):
         return self.clean.decoder(latent).float(), latent.float()
 
     def infer(self, image: Tensor, hole: Tensor) -> dict[str, Tensor]:
-        return {"painted": self(image, hole)[0]}
+        return {"painted": levelled(self(image, hole)[0], image, hole)}
 
 
 def aged(image: np.ndarray, rng: np.random.Generator) -> np.ndarray:

@@ -117,6 +117,12 @@ def mean_filled(image: Tensor, hole: Tensor) -> Tensor:
     return composite(image.new_tensor([117, 104, 123]).view(1, 3, 1, 1) / 127.5 - 1, image, hole)
 
 
+def levelled(painted: Tensor, image: Tensor, hole: Tensor) -> Tensor:
+    """With the mean colour that the picture has outside the hole, which instance norms take long to learn to keep."""
+    error = blanked(image - painted, hole, 0).sum((2, 3), keepdim=True)
+    return painted + error / (1 - hole).sum((2, 3), keepdim=True).clamp_min(1)
+
+
 def composite(painted: Tensor, image: Tensor, hole: Tensor) -> Tensor:
     return torch.where(hole > 0, painted, image)
 
