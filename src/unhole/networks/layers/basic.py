@@ -118,9 +118,15 @@ def mean_filled(image: Tensor, hole: Tensor) -> Tensor:
 
 
 def levelled(painted: Tensor, image: Tensor, hole: Tensor) -> Tensor:
-    """With the mean colour that the picture has outside the hole, which instance norms take long to learn to keep."""
-    error = blanked(image - painted, hole, 0).sum((2, 3), keepdim=True)
-    return painted + error / (1 - hole).sum((2, 3), keepdim=True).clamp_min(1)
+    """With the picture's own mean colour and contrast outside the hole. Instance norms take long to learn those."""
+    count = (1 - hole).sum((2, 3), keepdim=True).clamp_min(1)
+
+    def moments(x: Tensor) -> tuple[Tensor, Tensor]:
+        mean = blanked(x, hole, 0).sum((2, 3), keepdim=True) / count
+        return mean, (blanked(x - mean, hole, 0).square().sum((1, 2, 3), keepdim=True) / count + 1e-4).sqrt()
+
+    (mean, contrast), (true_mean, true_contrast) = moments(painted), moments(image)
+    return (painted - mean) * (true_contrast / contrast).clamp_max(2) + true_mean
 
 
 def composite(painted: Tensor, image: Tensor, hole: Tensor) -> Tensor:
