@@ -108,8 +108,8 @@ def by_editor(job, folder, browser):
             with page.expect_response(lambda response: response.request.method == "POST") as response:
                 action(*given)
             assert response.value.ok
-            page.wait_for_function("document.querySelector('#progress').hidden")
-            page.wait_for_function("document.querySelector('#stage').ariaBusy === 'false'")
+            page.wait_for_function("() => document.querySelector('#progress').hidden")
+            page.wait_for_function("() => document.querySelector('#stage').ariaBusy === 'false'")
 
         def once():
             *before, last = job.buttons.split(",")

@@ -4,22 +4,34 @@ Numba's own threading layer aborts under concurrent callers, so kernels are seri
 over threads by `unhole.threads`.
 """
 
-import functools
+import contextlib
 import logging
 from collections.abc import Callable
 from typing import Any
 
 import numba
 from numba.core import event
+from numba.core.caching import FunctionCache
+from numba.core.runtime import rtsys
 
 
 def kernel(function: Callable[..., Any]) -> Any:
     """Compile `function` at its first call, and keep the machine code on disk for later runs."""
-    jit = functools.partial(numba.njit, nogil=True, error_model="numpy")
-    try:
-        return jit(cache=True)(function)
-    except RuntimeError:  # neither the package's folder nor the user's cache can be written
-        return jit()(function)
+    compiled = numba.njit(nogil=True, error_model="numpy")(function)
+    with contextlib.suppress(RuntimeError):  # neither the package's folder nor the user's cache can be written
+        compiled._cache = _Cache(function)
+    return compiled
+
+
+class _Cache(FunctionCache):
+    """Numba's own first imports all that it can compile, and SciPy. Machine code needs only its runtime."""
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        context.refresh = lambda: rtsys.initialize(context)  # Numba holds its compiler's lock meanwhile
+        try:
+            return super().load_overload(signature, context)
+        finally:
+            del context.refresh
 
 
 class _Announcer(event.Listener):

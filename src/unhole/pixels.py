@@ -20,6 +20,21 @@ def put(target: np.ndarray, source: np.ndarray | float, mask: np.ndarray) -> Non
     np.copyto(target, source, casting="unsafe", where=_spread(mask.view(np.uint8), target.shape[2]).view(bool))
 
 
+def picked(image: np.ndarray, mask: np.ndarray) -> np.ndarray:
+    """`image[mask]`."""
+    return _cells(np.ascontiguousarray(image))[mask].view(image.dtype).reshape(-1, image.shape[2])
+
+
+def put_back(image: np.ndarray, mask: np.ndarray, values: np.ndarray) -> None:
+    """`image[mask] = values`, for an image whose channels lie side by side in memory."""
+    _cells(image)[mask] = _cells(np.ascontiguousarray(values, image.dtype))
+
+
+def _cells(values: np.ndarray) -> np.ndarray:
+    """With each pixel as one item, so that a mask copies whole runs of them."""
+    return values.view(f"V{values.shape[-1] * values.itemsize}")[..., 0]
+
+
 def times(image: np.ndarray, weight: np.ndarray) -> np.ndarray:
     """An image times an H×W float32 weight."""
     return image * _spread(weight, image.shape[2])

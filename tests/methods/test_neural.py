@@ -7,7 +7,8 @@ import pytest
 from scenes import disc, photo
 
 import unhole
-from unhole.methods import neural, registry
+from unhole.methods import neural, registry, sessions
+from unhole.methods.base import Request
 
 SHIPPED = registry.WEIGHTS / "unhole-net.onnx"
 IMAGE, HOLE = photo((64, 64)), disc((64, 64), 12)
@@ -16,7 +17,25 @@ IMAGE, HOLE = photo((64, 64)), disc((64, 64), 12)
 def test_a_gpu_is_preferred_and_a_remote_provider_never_used(monkeypatch):
     installed = ["AzureExecutionProvider", "CUDAExecutionProvider", "CPUExecutionProvider"]
     monkeypatch.setattr(onnxruntime, "get_available_providers", lambda: installed)
-    assert neural.providers() == installed[1:]
+    assert sessions.providers() == installed[1:]
+
+
+@pytest.mark.parametrize("spoil", [lambda file: None, lambda file: file.write_bytes(file.read_bytes()[:9999])])
+def test_the_kept_graph_paints_as_the_file_does_and_is_made_again_if_damaged(tmp_path, monkeypatch, spoil):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    request = Request.of(IMAGE, HOLE)
+    first = neural.Network(sessions.session(SHIPPED), SHIPPED).fill(request).image
+    (kept,) = (tmp_path / "unhole" / "network").iterdir()
+    size = kept.stat().st_size
+    spoil(kept)
+    assert np.array_equal(neural.Network(sessions.session(SHIPPED), SHIPPED).fill(request).image, first)
+    assert [file.stat().st_size for file in kept.parent.iterdir()] == [size]
+
+
+def test_the_network_loads_where_nothing_can_be_kept(tmp_path, monkeypatch):
+    (tmp_path / "file").touch()
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "file"))
+    assert neural.Network(sessions.session(SHIPPED), SHIPPED).traits == registry.UNHOLE_NET
 
 
 def test_the_shipped_file_describes_itself_as_the_registry_does():

@@ -14,7 +14,7 @@ import numpy as np
 import onnxruntime
 
 from unhole.errors import UnholeError, needs
-from unhole.methods import neural
+from unhole.methods.sessions import session
 from unhole.pixels import resize
 
 SIDES = 1280, 480  # of squares with the areas at which lines are looked for: small type, and large
@@ -45,7 +45,7 @@ def model(role: str) -> onnxruntime.InferenceSession:
     spec = importlib.util.find_spec("rapidocr")
     if not (spec and spec.origin and (files := sorted(Path(spec.origin).parent.glob(f"models/*_{role}*.onnx")))):
         raise UnholeError(f"Finding text {needs('text')}.")
-    return neural.session(files[-1])
+    return session(files[-1])
 
 
 def candidates(rgb: np.ndarray) -> Iterator[Line]:

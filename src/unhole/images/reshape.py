@@ -36,10 +36,9 @@ class Reshape(NamedTuple):
 
     def pixels(self, picture: Picture) -> np.ndarray:
         """A reshaped copy of the picture's pixels."""
-        pixels = picture.pixels
-        if self.colours == 3 and picture.colour == "grey":
-            pixels = pixels.take([0, 0, *range(pixels.shape[2])], 2)
-        return self.padded(pixels)
+        pixels = self.padded(picture.pixels)
+        spread = self.colours == 3 and picture.colour == "grey"
+        return np.concatenate([pixels[..., :1], pixels[..., :1], pixels], 2) if spread else pixels
 
     def of(self, picture: Picture) -> Picture:
         """The picture in this shape, ready to store pixels of it."""

@@ -25,28 +25,15 @@ from typing import Any
 import numpy as np
 import onnxruntime
 
-from unhole import threads
 from unhole.errors import UnholeError
 from unhole.methods.base import Attention, Request, Result, Traits
 from unhole.methods.canny import canny
 from unhole.methods.downloaded import Foreign
+from unhole.methods.sessions import session
 from unhole.pixels import LUMA
 
 TRAITS_KEY, TASK_KEY, FORMAT_KEY, FORMAT = "unhole.traits", "unhole.task", "unhole.format", "1"
 TASKS = {"fill": "fills holes", "scratches": "finds scratches", "strokes": "finds lettering", "colour": "colourises"}
-GPU_PROVIDERS = ("CUDAExecutionProvider", "MIGraphXExecutionProvider", "ROCMExecutionProvider", "DmlExecutionProvider")
-
-
-def session(path: Path) -> onnxruntime.InferenceSession:
-    options = onnxruntime.SessionOptions()
-    options.log_severity_level = 3  # the file holds tensors that only PyTorch reads
-    options.enable_mem_pattern = False  # shapes depend on the hole
-    options.intra_op_num_threads = min(threads.count(), 8)
-    options.add_session_config_entry("session.force_spinning_stop", "1")  # leave the cores to the next step
-    try:
-        return onnxruntime.InferenceSession(path, options, providers=providers())
-    except Exception as error:  # ONNX Runtime's errors share no other base
-        raise UnholeError(f"Cannot load the network {path}: {error}") from error
 
 
 class Network:
@@ -89,12 +76,6 @@ def result(outputs: dict[str, np.ndarray]) -> Result:
     if "attention" in outputs:
         attention = Attention(grid, outputs["targets"], outputs["sources"], outputs["attention"])
     return Result(image, attention, outputs["edges"][0, 0] > 0.5 if "edges" in outputs else None)
-
-
-def providers() -> list[str]:
-    """A GPU's provider if one is installed, then the CPU's. Never one that sends the picture elsewhere."""
-    installed = onnxruntime.get_available_providers()
-    return [*(name for name in GPU_PROVIDERS if name in installed), "CPUExecutionProvider"]
 
 
 def load(path: Path, task: str | None = None) -> Any:

@@ -17,6 +17,7 @@ from unhole.errors import UnholeError, UnholeWarning
 from unhole.images import read_picture
 from unhole.images.codings import white
 from unhole.images.formats import SUFFIXES
+from unhole.methods.cache import cache_folder
 from unhole.methods.patch.gist import SHAPE, gist
 from unhole.pixels import resize
 
@@ -77,8 +78,7 @@ def _keys(folder: Path) -> dict[Path, bytes]:
 
 
 def _store(folder: Path) -> Path:
-    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
-    return cache / "unhole" / "scenes" / hashlib.sha256(os.fsencode(folder.resolve())).hexdigest()[:32]
+    return cache_folder("scenes") / hashlib.sha256(os.fsencode(folder.resolve())).hexdigest()[:32]
 
 
 def _load(store: Path) -> dict[bytes, np.ndarray]:

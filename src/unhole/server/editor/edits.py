@@ -12,6 +12,7 @@ from unhole.errors import UnholeError, UnholeWarning
 from unhole.geometry import Box, components
 from unhole.methods.base import Method
 from unhole.pipeline.fill import Marks
+from unhole.pixels import picked
 from unhole.server.editor.sheet import Sheet
 from unhole.server.editor.step import AVOID, GUIDE, HOLE, Fill, Step, extent, placed, union
 from unhole.tasks import Job
@@ -79,7 +80,7 @@ def whole(sheet: Sheet, job: Job, max_pixels: int, *, uses_marks: bool = False) 
     if not edit.changed.any():
         warnings.warn("There was nothing to change.", UnholeWarning, stacklevel=2)
         return Step(box, np.zeros(box.shape, np.uint8))
-    after = edit.pixels[edit.changed]
+    after = picked(edit.pixels, edit.changed)
     after = after if reshape.colours else sheet.picture.snapped(after)
     flips = np.zeros(box.shape, np.uint8) if hole is None else hole
     return Step(box, flips, Fill(edit.changed, np.zeros(0, bool), after[:0], after, np.array(0)), reshape)

@@ -10,6 +10,7 @@ from PIL import Image
 from unhole.errors import UnholeError
 from unhole.geometry import Box
 from unhole.images import Picture
+from unhole.pixels import put_back
 from unhole.server.downloads import formats_for
 from unhole.server.editor.colours import Colours
 from unhole.server.editor.pyramid import Pyramid, averaged, joined
@@ -56,7 +57,7 @@ class Sheet:
             self.apply(step)
             return self
         pixels = np.ascontiguousarray(step.reshape.pixels(self.edited))
-        pixels[step.fill.hole] = step.fill.after
+        put_back(pixels, step.fill.hole, step.fill.after)
         sheet = Sheet(step.reshape.of(self.picture), pixels)
         sheet.apply(Step(sheet.box, step.reshape.padded(self.marks) ^ step.flips))
         return sheet
