@@ -85,7 +85,7 @@ def opencv(args):
 
 
 def small(args):
-    compare(cases(args.small, max(1, args.small_cases // 2)), METHODS, args.clock)
+    compare(cases(args.small, max(1, args.small_cases // 2)), [*METHODS, "auto"], args.clock)
 
 
 def large(args):
