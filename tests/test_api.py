@@ -30,6 +30,13 @@ print("torch" in sys.modules, "onnxruntime" in sys.modules)
     assert python(code).split() == ["False", "False", "True"]
 
 
+def test_onnx_runtime_keeps_no_telemetry(tmp_path, monkeypatch):
+    monkeypatch.delenv("ORT_DISABLE_TELEMETRY")
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    python("import unhole, numpy as np; unhole.inpaint(np.random.rand(40, 40), np.eye(40, dtype=bool))")
+    assert [path.name for path in tmp_path.iterdir()] == ["unhole"]
+
+
 def test_one_seed_gives_one_result_on_any_number_of_threads(tmp_path):
     image = photo((1400, 1400))
     hole = disc(image.shape, 200) | np.tile(disc((70, 70), 4), (20, 20))

@@ -1,5 +1,6 @@
 """Remove anything from a picture: see `inpaint` and `inpaint_file`."""
 
+import os
 from typing import TYPE_CHECKING, Any
 
 from unhole.errors import UnholeError, UnholeWarning
@@ -22,6 +23,9 @@ if TYPE_CHECKING:
         restore,
         restore_file,
     )
+
+# ONNX Runtime reports to its makers, with a lasting device number, unless this is set before it is imported.
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 
 __version__ = "0.1.0"
 __all__ = [

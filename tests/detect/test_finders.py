@@ -75,6 +75,12 @@ def test_a_date_stamp_goes_wherever_it_is(place):
     assert np.array_equal(filled[~dilate(strokes, 6)], spoiled[~dilate(strokes, 6)])
 
 
+def test_an_orange_date_is_found_on_a_green_as_bright_as_itself():
+    grass = (data.grass()[:400, :, None] * np.array([0.5, 0.6, 0.3]) + (60, 90, 30)).astype(np.uint8)
+    spoiled, strokes = captioned(grass, "2004/12/31", (380, 360), 18, ink=(255, 100, 20))
+    assert unhole.find_text(spoiled)[strokes].mean() > 0.97
+
+
 def test_a_clean_file_is_unchanged(tmp_path):
     Image.fromarray(PHOTO).save(tmp_path / "in.jpg")
     with pytest.warns(UnholeWarning, match="Nothing was found"):

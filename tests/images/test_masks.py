@@ -178,3 +178,11 @@ def test_a_photograph_with_an_erased_part_needs_inverting():
 def test_what_is_not_a_mask_is_refused(mask, cause):
     with pytest.raises(UnholeError, match=f"The avoid mask .*{cause}"):
         read_mask(mask, SHAPE, name="avoid mask")
+
+
+@pytest.mark.parametrize("bands", [2, 3, 4, 6])
+def test_a_gap_in_any_band_of_data_is_a_hole(bands):
+    gaps = np.zeros((20, 30, bands), bool)
+    gaps[2:5, 3:9, 0] = gaps[12:, 20:, -1] = True
+    assert np.array_equal(read_mask(gaps, (20, 30)), gaps.any(2))
+    assert np.array_equal(read_mask(np.dstack([gaps, np.ones((20, 30), bool)]), (20, 30)), gaps.any(2))

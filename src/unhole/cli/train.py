@@ -1,5 +1,6 @@
 """`unhole train`."""
 
+import shlex
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -67,4 +68,4 @@ def train(
         options=options,
     )
     if model:
-        print(f"Use it: unhole {USES.get(network, 'fill IMAGE MASK -o OUT --method ')}{model}")
+        print(f"Use it: unhole {USES.get(network, 'fill IMAGE MASK -o OUT --method ')}{shlex.quote(str(model))}")

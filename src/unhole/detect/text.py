@@ -1,6 +1,6 @@
 """Lettering: a small network marks the strokes, with their outlines and shadows, in each line of text."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import cv2
@@ -31,11 +31,11 @@ def finder(model: str = "") -> Callable[[Picture], np.ndarray]:
 
 def _strokes(network: neural.Network, rgb: np.ndarray) -> np.ndarray:
     found, covered = np.zeros(rgb.shape[:2], bool), np.zeros(rgb.shape[:2], bool)
-    for line in lines.candidates(rgb):
+    for view, line in _candidates(rgb):
         x, y, wide, tall = cv2.boundingRect(line.corners(*ROOM))
         box = Box(y, x, y + tall, x + wide).grown(round(line.height / 3), found.shape)
         core, inside = (_area(line.corners(*room), box) for room in ((0, -0.3), ROOM))
-        if covered[box.slices][core].all() or not lines.is_text(rgb, line):
+        if covered[box.slices][core].all() or not lines.is_text(view, line):
             continue
         zoom = np.clip(line.height, *HEIGHTS) / line.height
         shape = tuple(max(1, round(side * zoom)) for side in box.shape)
@@ -46,6 +46,13 @@ def _strokes(network: neural.Network, rgb: np.ndarray) -> np.ndarray:
             found[box.slices] |= inside & confirmed(scores, likely, lambda depths: SURE)
             covered[box.slices] |= inside
     return found
+
+
+def _candidates(rgb: np.ndarray) -> Iterator[tuple[np.ndarray, lines.Line]]:
+    """The detector goes mostly by brightness, so an orange date on grass is looked for again by its redness."""
+    redness = cv2.transform(rgb, np.array([[1.5, -1, -0.5, 64]] * 3, np.float32))
+    for view in (rgb, redness) if np.ptp(redness[::4, ::4, 0]) > 64 else (rgb,):
+        yield from ((view, line) for line in lines.candidates(view))
 
 
 def _area(corners: np.ndarray, box: Box) -> np.ndarray:

@@ -16,6 +16,8 @@ CPU = "CPUExecutionProvider"
 GPU_PROVIDERS = ("CUDAExecutionProvider", "MIGraphXExecutionProvider", "ROCMExecutionProvider", "DmlExecutionProvider")
 DEFAULT = Path(__file__).resolve().parent.parent / "weights" / "unhole-net.onnx"
 
+onnxruntime.disable_telemetry_events()  # for Windows, and for a program that imported it before unhole
+
 
 def session(path: Path) -> onnxruntime.InferenceSession:
     try:

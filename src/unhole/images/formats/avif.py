@@ -30,10 +30,10 @@ def write(picture: Picture, samples: np.ndarray, changed: np.ndarray) -> list[by
     primaries, transfer, matrix = colour_codes(picture)
     encoded = imagecodecs.avif_encode(
         np.ascontiguousarray(samples),
-        100 if picture.lossless else QUALITY,
+        100 if picture.lossless or picture.colour == "grey" else QUALITY,  # grey does not say whether it was lossless
         speed=SPEED,
         bitspersample=picture.bits,
-        pixelformat="444" if picture.colour == "rgb" else None,
+        pixelformat=imagecodecs.AVIF.PIXEL_FORMAT.YUV444 if picture.colour == "rgb" else None,
         primaries=primaries,
         transfer=transfer,
         matrix=matrix,
