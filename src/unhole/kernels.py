@@ -17,7 +17,7 @@ from numba.core.runtime import rtsys
 
 def kernel(function: Callable[..., Any]) -> Any:
     """Compile `function` at its first call, and keep the machine code on disk for later runs."""
-    compiled = numba.njit(nogil=True, error_model="numpy")(function)
+    compiled: Any = numba.njit(nogil=True, error_model="numpy")(function)
     with contextlib.suppress(RuntimeError):  # neither the package's folder nor the user's cache can be written
         compiled._cache = _Cache(function)
     return compiled

@@ -158,6 +158,8 @@ def test_a_box_is_cut_at_the_border_and_within_limits_only_what_is_found():
     [
         ({}, "Nothing is marked"),
         ({"find": "people"}, "text, scratches"),
+        ({"find": True}, "text, scratches"),
+        ({"boxes": 5}, "width and height"),
         ({"find": "color:#12"}, "not a colour"),
         ({"find": "infrared"}, "no infrared"),
         ({"find": "alpha", "invert_mask": True}, "no mask to invert"),

@@ -16,7 +16,7 @@ TILE = 160**2  # pixels for which the numbers of marks are given
 def damaged(image: np.ndarray, rng: Generator) -> tuple[np.ndarray, np.ndarray]:
     """An RGB uint8 photograph as an old print with damage, or now and then with none, and the damaged pixels."""
     if rng.random() < 0.6:  # or else whatever is lit from above is taken for a real thing
-        image = np.ascontiguousarray(np.rot90(image, rng.integers(1, 4) if len(image) == image.shape[1] else 2))
+        image = np.ascontiguousarray(np.rot90(image, int(rng.integers(1, 4)) if len(image) == image.shape[1] else 2))
     modern = rng.random() < 0.3
     picture = image / np.float32(255) if modern else aged(image, rng)
     cover = np.zeros(image.shape[:2], np.float32)
@@ -79,7 +79,7 @@ def _tear(picture: np.ndarray, layer: np.ndarray, rng: Generator) -> np.ndarray:
 
 def _emboss(picture: np.ndarray, layer: np.ndarray, rng: Generator) -> np.ndarray:
     """Light one side of a fold and shade the other, as a scanner's lamp does. Gives how much each pixel is touched."""
-    ridge = cv2.GaussianBlur(layer, (0, 0), rng.uniform(0.5, 1.3))
+    ridge: np.ndarray = cv2.GaussianBlur(layer, (0, 0), rng.uniform(0.5, 1.3))
     ridge = ridge / max(ridge.max(), 1e-3)
     shade = np.roll(
         ridge, np.rint(rng.uniform(1.4, 3) * np.sin(rng.uniform(0, 7) + np.array([0, 1.57]))).astype(int), (0, 1)

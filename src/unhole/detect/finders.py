@@ -28,7 +28,8 @@ class Search(NamedTuple):
         cls, kinds: str | Iterable[str], boxes: Iterable[Rectangle] = (), within: Rectangle | None = None
     ) -> "Search":
         """Checked, so that a mistake shows before any picture is read."""
-        kinds = (kinds,) if isinstance(kinds, str) else tuple(kinds)
+        kinds = tuple(kinds) if isinstance(kinds, Iterable) and not isinstance(kinds, str) else (kinds,)
+        boxes = boxes if isinstance(boxes, Iterable) else [boxes]
         for kind in kinds:
             _finder(kind)
         if within is not None and not kinds:

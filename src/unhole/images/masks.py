@@ -32,7 +32,7 @@ def read_mask(
     """
     if isinstance(mask, np.ndarray) and mask.dtype == bool and mask.ndim == 3 and mask.size:
         partial = ~mask.all((0, 1))  # a band that is all true is an opaque alpha, or white under a clear one
-        mask = mask[..., partial].any(2) if partial.any() else mask[..., 0]
+        mask = np.logical_or.reduce(mask[..., partial], 2) if partial.any() else mask[..., 0]
     if isinstance(mask, np.ndarray) and mask.dtype == bool and mask.shape == tuple(shape):
         return np.ascontiguousarray(~mask if invert else mask)
     if isinstance(mask, Picture):
