@@ -1,3 +1,4 @@
+import os
 import shutil
 
 import cv2
@@ -5,6 +6,9 @@ import pytest
 from PIL import Image
 from playwright.sync_api import sync_playwright
 from skimage import data
+
+if "PYTEST_XDIST_WORKER" in os.environ:  # there is a worker for each core, and PyTorch's idle threads would spin
+    os.environ.setdefault("OMP_NUM_THREADS", "1")
 
 
 @pytest.fixture(scope="session")
