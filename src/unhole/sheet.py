@@ -10,9 +10,9 @@ from PIL import Image, ImageDraw, ImageFont
 from unhole import api, images
 from unhole.errors import UnholeError
 from unhole.geometry import Box
+from unhole.images.colours import Colours
 from unhole.methods.base import Method
 from unhole.pipeline.fill import Marks
-from unhole.server.editor.colours import Colours
 
 SMALLEST_VIEW = 256  # pixels of the picture along a tile's side, if it has so many
 GAP, CAPTION, NARROWEST = 6, 24, 200

@@ -11,10 +11,11 @@ from unhole import threads
 from unhole.atomic import publish
 from unhole.errors import UnholeError
 from unhole.methods.cache import cache_folder
+from unhole.methods.registry import WEIGHTS
 
 CPU = "CPUExecutionProvider"
 GPU_PROVIDERS = ("CUDAExecutionProvider", "MIGraphXExecutionProvider", "ROCMExecutionProvider", "DmlExecutionProvider")
-DEFAULT = Path(__file__).resolve().parent.parent / "weights" / "unhole-net.onnx"
+DEFAULT = (WEIGHTS / "unhole-net.onnx").resolve()
 
 onnxruntime.disable_telemetry_events()  # for Windows, and for a program that imported it before unhole
 

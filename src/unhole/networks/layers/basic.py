@@ -9,9 +9,19 @@ from torch import Tensor, nn
 Padding = Literal["zeros", "reflect"]
 
 
-def conv(cin: int, cout: int, size: int = 3, stride: int = 1, dilation: int = 1, *, bias: bool = True) -> nn.Conv2d:
+def conv(
+    cin: int,
+    cout: int,
+    size: int = 3,
+    stride: int = 1,
+    dilation: int = 1,
+    *,
+    bias: bool = True,
+    padding: Padding = "zeros",
+) -> nn.Conv2d:
     """A convolution padded so that the output is the input's size over `stride`."""
-    return nn.Conv2d(cin, cout, size, stride, (dilation * (size - 1) - stride + 2) // 2, dilation, bias=bias)
+    margin = (dilation * (size - 1) - stride + 2) // 2
+    return nn.Conv2d(cin, cout, size, stride, margin, dilation, bias=bias, padding_mode=padding)
 
 
 def normed(cin: int, cout: int, size: int = 1, stride: int = 1) -> nn.Sequential:
@@ -59,7 +69,7 @@ def push_pull(image: Tensor, hole: Tensor) -> Tensor:
 
 
 def dilated(cin: int, cout: int, dilation: int, *, bias: bool = True, padding: Padding = "zeros") -> nn.Conv2d:
-    return nn.Conv2d(cin, cout, 3, padding=dilation, dilation=dilation, bias=bias, padding_mode=padding)
+    return conv(cin, cout, dilation=dilation, bias=bias, padding=padding)
 
 
 def doubling(cin: int, cout: int, *, bias: bool = True) -> nn.ConvTranspose2d:

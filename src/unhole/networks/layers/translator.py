@@ -41,4 +41,4 @@ def translator(cin: int, widths: Sequence[int], cout: int, *, bias: bool) -> nn.
 
 
 def _wide(cin: int, cout: int) -> nn.Conv2d:
-    return nn.Conv2d(cin, cout, 7, padding=3, padding_mode="reflect")
+    return conv(cin, cout, 7, padding="reflect")

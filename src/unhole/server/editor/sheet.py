@@ -10,9 +10,9 @@ from PIL import Image
 from unhole.errors import UnholeError
 from unhole.geometry import Box
 from unhole.images import Picture
+from unhole.images.colours import Colours
 from unhole.pixels import put_back
 from unhole.server.downloads import formats_for
-from unhole.server.editor.colours import Colours
 from unhole.server.editor.pyramid import Pyramid, averaged, joined
 from unhole.server.editor.step import AVOID, GUIDE, HOLE, NOWHERE, Step, extent, union
 
@@ -70,7 +70,7 @@ class Sheet:
         around = union(self.marked, changed["marks"])
         self.marked = extent(self.marks[around.slices], around)
         if step.fill:
-            self.pixels[area][step.fill.hole] = step.fill.after if forward else step.fill.before
+            put_back(self.pixels[area], step.fill.hole, step.fill.after if forward else step.fill.before)
             changed["picture"] = extent(step.fill.hole, step.box)
         for view, box in changed.items():
             self.views[view].refresh(box)

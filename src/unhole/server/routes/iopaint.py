@@ -11,10 +11,10 @@ from pydantic import BaseModel, Field
 
 from unhole import api, images
 from unhole.errors import UnholeError
+from unhole.images.colours import Colours
 from unhole.methods.base import Method
 from unhole.methods.registry import STAND_INS
 from unhole.server import downloads, problems
-from unhole.server.editor.colours import Colours
 from unhole.server.methods import find_method
 from unhole.server.settings import Settings
 from unhole.server.work import Work
