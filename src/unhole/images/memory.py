@@ -8,7 +8,7 @@ import numpy as np
 
 from unhole.errors import UnholeError
 from unhole.images.codings import Coding, ColourKey, Flipped, Palette, Premultiplied, pack_rows
-from unhole.images.metadata import clean_info
+from unhole.images.metadata import Metadata, clean_info
 from unhole.images.metadata.profiles import for_rgb
 from unhole.images.picture import Colour, Picture
 from unhole.images.reshape import Edit
@@ -44,12 +44,17 @@ def from_pillow(image: "Image") -> Picture:
         raise UnholeError(f"The Pillow image cannot be loaded: {error}") from error
     samples = np.where(samples, np.uint8(1), np.uint8(0)) if image.mode == "1" else _native(samples)
     channels: dict[str, tuple[Colour, None]] = {"CMYK": ("cmyk", None), "RGBX": ("rgb", None), "LAB": ("data", None)}
-    return Picture.of(
+    picture = Picture.of(
         samples,
         *_codings(image, samples.dtype),
         channels=channels.get(image.mode),
         lossless=image.format not in ("JPEG", "MPO"),
     )
+    packet = image.info.get("xmp") or b""
+    picture.wraps = Metadata(xmp=packet.encode() if isinstance(packet, str) else packet).is_full_circle(
+        *samples.shape[:2]
+    )
+    return picture
 
 
 def to_pillow(image: "Image", edit: Edit) -> "Image":

@@ -6,7 +6,7 @@ from typing import Any, Literal
 import numpy as np
 
 from unhole.errors import TooLarge, UnholeError
-from unhole.images.codings import Coding, Palette
+from unhole.images.codings import Coding, Palette, white
 from unhole.images.metadata import Metadata
 
 MAX_PIXELS = 500_000_000
@@ -32,6 +32,8 @@ class Picture:
     data: bytes = b""  # the whole file
     details: Any = None  # what the format's reader leaves for its writer
     rebuilt: bool = False  # it has been reshaped, and must be written as if it came from another format
+    nodata: float | None = None  # the stored value of cells without a measurement, which `missing` finds; may be NaN
+    wraps: bool = False  # its left and right sides, as displayed, meet
 
     @classmethod
     def of(
@@ -54,11 +56,25 @@ class Picture:
         usual = {1: ("grey", None), 2: ("grey", 1), 3: ("rgb", None), 4: ("rgb", 3)}
         colour, alpha = channels or usual.get(pixels.shape[2], ("data", None))
         pixels, bits = as_displayed(pixels, metadata.orientation), bits or 8 * samples.itemsize
-        return cls(pixels, colour, alpha, samples, codings, bits, metadata, lossless, details=details)
+        picture = cls(pixels, colour, alpha, samples, codings, bits, metadata, lossless, details=details)
+        picture.nodata, picture.wraps = (
+            _held(metadata.nodata, samples.dtype),
+            metadata.is_full_circle(*pixels.shape[:2]),
+        )
+        return picture
 
     @property
     def palette(self) -> Palette | None:
         return next((coding for coding in self.codings if isinstance(coding, Palette)), None)
+
+    def missing(self) -> np.ndarray:
+        """H×W: the cells that hold `nodata`. A colour needs it in every channel, and measurements in any band."""
+        if self.nodata is None:
+            return np.zeros(self.pixels.shape[:2], bool)
+        values = as_displayed(self.samples, self.metadata.orientation) if self.codings else self.pixels
+        values = values[..., : self.alpha]
+        found = np.isnan(values) if np.isnan(self.nodata) else values == values.dtype.type(self.nodata)
+        return found.all(axis=2) if self.colour in ("rgb", "cmyk") and values.dtype.kind == "u" else found.any(axis=2)
 
     def store(self, filled: np.ndarray, changed: np.ndarray) -> np.ndarray:
         """The samples that show `filled`. Where nothing changed, they are the ones that were read."""
@@ -79,6 +95,18 @@ class Picture:
         for coding in reversed(self.codings):
             values = coding.store(values)
         return values
+
+
+def _held(value: float | None, dtype: np.dtype) -> float | None:
+    """A value as samples of this type hold it, or None if they cannot."""
+    if value is None:
+        return None
+    if dtype.kind == "f":
+        top = float(np.finfo(dtype).max)  # tags often give it rounded to six digits
+        if abs(abs(value) / top - 1) < 1e-5:
+            return top if value > 0 else -top
+        return None if top < abs(value) < np.inf else float(dtype.type(value))
+    return value if dtype.kind in "iu" and value.is_integer() and np.iinfo(dtype).min <= value <= white(dtype) else None
 
 
 def as_displayed(stored: np.ndarray, orientation: int) -> np.ndarray:

@@ -16,11 +16,14 @@ class Tones:
 
     def __init__(self, picture: Picture) -> None:
         self.count, self.alpha = COLOUR_CHANNELS.get(picture.colour, 1), picture.alpha
-        self.black, self.white = _range(picture.pixels[..., : self.count])
+        # In 8 bits and in a palette, the value that stands for no data is also a tone, and is shown as one.
+        plain = picture.nodata is not None and not picture.codings and picture.pixels.itemsize > 1
+        self.nodata = picture.nodata if plain else None
+        self.black, self.white = _range(picture.pixels[..., : self.count], self.nodata)
 
     def read(self, pixels: np.ndarray) -> np.ndarray:
         """As float32, with black at 0 and white at 1. No data is black."""
-        values = pixels[..., : self.count]
+        values = self._colour_channels(pixels)
         if values.dtype.kind == "f":
             values = np.where(np.abs(values) < np.float64(NO_DATA), values, np.float64(self.black))
         values = values - np.float64(self.black) if self.black else values
@@ -30,18 +33,23 @@ class Tones:
         """The inverse of `read`, into the leading channels of `pixels`. No data stays."""
         target = pixels[..., : tones.shape[2]]
         values = tones * (np.float64 if self.black else np.float32)(self.white - self.black) + self.black
+        known = True if self.nodata is None else target != self.nodata
         if pixels.dtype.kind == "f":
-            np.copyto(target, values, "unsafe", np.abs(target) < np.float64(NO_DATA))
+            np.copyto(target, values, "unsafe", known & (np.abs(target) < np.float64(NO_DATA)))
         else:
             limits = (0, 1) if pixels.dtype == bool else (np.iinfo(pixels.dtype).min, white(pixels.dtype))
-            target[...] = np.rint(values, out=values).clip(*limits, out=values)
+            np.copyto(target, np.rint(values, out=values).clip(*limits, out=values), "unsafe", known)
 
     def to_bytes(self, pixels: np.ndarray) -> np.ndarray:
         """The colour channels, then alpha if there is any, from 0 to 255."""
-        colour = _scaled(pixels[..., : self.count], self.black, self.white)
+        colour = _scaled(self._colour_channels(pixels), self.black, self.white)
         if self.alpha is None:
             return colour
         return np.dstack([colour, _scaled(pixels[..., self.alpha, None], 0, white(pixels.dtype))])
+
+    def _colour_channels(self, pixels: np.ndarray) -> np.ndarray:
+        values = pixels[..., : self.count]
+        return values if self.nodata is None else np.where(values == self.nodata, values.dtype.type(self.black), values)
 
 
 def as_rgb(picture: Picture) -> np.ndarray:
@@ -70,13 +78,13 @@ def _times(levels: np.ndarray, share: np.ndarray) -> np.ndarray:
     return cv2.multiply(levels, cv2.merge([np.ascontiguousarray(share)] * 3), scale=1 / 255)
 
 
-def _range(colour: np.ndarray) -> tuple[float, float]:
+def _range(colour: np.ndarray, nodata: float | None) -> tuple[float, float]:
     """The values of black and white. Measurements have no white of their own, and are stretched."""
     if colour.dtype == np.uint8:
         return 0, 255
     step = 1 + int(np.sqrt(colour.size / 10**6))
     seen = colour[::step, ::step].astype(float)
-    seen = seen[np.abs(seen) < NO_DATA]
+    seen = seen[(np.abs(seen) < NO_DATA) & (seen != nodata)]
     if not seen.size:
         return 0, 1
     low, high = np.percentile(seen, (0.1, 99.9))

@@ -7,9 +7,10 @@ from unhole.images.metadata.directory import ASCII, RATIONAL, SHORT, UNDEFINED, 
 from unhole.images.metadata.exif import IPTC_TAG, PREFIX, read_exif
 from unhole.images.metadata.photoshop import IPTC, Resources, clean_resources
 from unhole.images.metadata.previews import holds_picture
-from unhole.images.metadata.xmp import clean_xmp
+from unhole.images.metadata.xmp import clean_xmp, xmp_value
 
 DESCRIPTION, ORIENTATION, X_RESOLUTION, Y_RESOLUTION, RESOLUTION_UNIT = 270, 274, 282, 283, 296
+GDAL_NODATA = 42113
 
 
 @dataclass
@@ -24,7 +25,9 @@ class Metadata:
 
     @property
     def orientation(self) -> int:
-        return next((value for value in self.exif.numbers(ORIENTATION)[:1] if 1 <= value <= 8), 1)
+        """From EXIF, or from XMP if EXIF does not say."""
+        value = (self.exif.numbers(ORIENTATION) or [_number(xmp_value(self.xmp, "tiff:Orientation"))])[0]
+        return int(value) if value in range(1, 9) else 1  # type: ignore[arg-type]
 
     @orientation.setter
     def orientation(self, value: int) -> None:
@@ -40,6 +43,23 @@ class Metadata:
         if self.dpi or not (scale and len(x) == len(y) == 2 and all(x + y)):
             return self.dpi
         return scale * x[0] / x[1], scale * y[0] / y[1]
+
+    @property
+    def nodata(self) -> float | None:
+        """The value that marks a raster's cells as holding no measurement."""
+        item = self.exif.fields.get(GDAL_NODATA)
+        return _number(item.value.partition(b"\0")[0].decode("latin-1").replace(",", ".")) if item else None
+
+    def is_full_circle(self, height: int, width: int) -> bool:
+        """Whether a picture of this size is an equirectangular panorama whose left and right sides meet."""
+        if xmp_value(self.xmp, "GPano:ProjectionType").lower() != "equirectangular":
+            return False
+        names = "FullPanoWidth", "CroppedAreaImageWidth", "CroppedAreaImageHeight"
+        full, wide, tall = (_number(xmp_value(self.xmp, f"GPano:{name}Pixels")) for name in names)
+        if not (full and wide):
+            return abs(width - 2 * height) <= 1
+        # Editors leave these sizes as they were. A scaled picture still has their shape, and a cropped one does not.
+        return wide >= full and (not tall or abs(width * tall / wide - height) <= 1)
 
     @property
     def comments(self) -> list[str]:
@@ -59,6 +79,13 @@ class Metadata:
         if IPTC in self.photoshop:
             tags.put(IPTC_TAG, UNDEFINED, self.photoshop[IPTC][1])
         return tags
+
+
+def _number(text: str) -> float | None:
+    try:
+        return float(text)
+    except ValueError:
+        return None
 
 
 def clean_info(info: dict[Any, Any]) -> dict[Any, Any]:

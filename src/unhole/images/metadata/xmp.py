@@ -21,6 +21,8 @@ GONE = re.compile(
 PREFIXES = {
     "http://ns.adobe.com/xap/1.0/": "xmp",
     "http://ns.adobe.com/xmp/note/": "xmpNote",
+    "http://ns.adobe.com/tiff/1.0/": "tiff",
+    "http://ns.google.com/photos/1.0/panorama/": "GPano",
     "http://ns.adobe.com/hdr-gain-map/1.0/": "hdrgm",
     "http://ns.google.com/photos/1.0/container/": "Container",
     "http://ns.google.com/photos/1.0/depthmap/": "GDepth",
@@ -39,13 +41,23 @@ def clean_xmp(packet: bytes, extension: bytes = b"") -> bytes:
     if more and roots:
         for description in _descriptions(more):
             roots[0].appendChild(document.importNode(description, True))
-    bound = re.findall(r"""xmlns:([\w.-]+)=["']([^"']*)""", (packet + extension).decode("latin-1"))
-    usual = {prefix: PREFIXES.get(address, prefix) for prefix, address in bound}
+    usual = _usual_prefixes((packet + extension).decode("latin-1"))
     gone = [(parent, node) for parent, node in _properties(document) if not _is_safe(node, usual)]
     for parent, node in gone:
         _remove(parent, node)
     result = _serialise(document) if gone or more else packet
     return b"" if holds_picture(result) else result
+
+
+def xmp_value(packet: bytes, name: str) -> str:
+    """A simple property, such as `tiff:Orientation`, whether it is written as an attribute or as an element."""
+    prefix, _, local = name.partition(":")
+    if local.encode() not in packet:
+        return ""
+    text = packet.decode(errors="replace")
+    prefixes = [prefix, *(own for own, usual in _usual_prefixes(text).items() if usual == prefix)]
+    found = re.search(rf"""[<\s](?:{"|".join(map(re.escape, prefixes))}):{local}\s*(?:=\s*["']|>)([^"'<]*)""", text)
+    return found[1].strip() if found else ""
 
 
 def split_xmp(packet: bytes, limit: int) -> tuple[bytes, bytes, bytes]:
@@ -65,6 +77,11 @@ def split_xmp(packet: bytes, limit: int) -> tuple[bytes, bytes, bytes]:
     _descriptions(main)[0].setAttribute("xmlns:xmpNote", "http://ns.adobe.com/xmp/note/")
     _descriptions(main)[0].setAttribute("xmpNote:HasExtendedXMP", digest)
     return _serialise(main), extension, digest.encode()
+
+
+def _usual_prefixes(text: str) -> dict[str, str]:
+    bound = re.findall(r"""xmlns:([\w.-]+)=["']([^"']*)""", text)
+    return {prefix: PREFIXES.get(address, prefix) for prefix, address in bound}
 
 
 def _parse(packet: bytes) -> "Document | None":
