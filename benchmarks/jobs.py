@@ -18,7 +18,7 @@ import unhole
 from unhole.data.damage import damaged
 from unhole.data.pictures import load_rgb
 from unhole.data.sources import find_pictures
-from unhole.tasks.chroma import split
+from unhole.jobs.chroma import split
 
 PHRASES = ["I never said that, Harry.", "© 2019 J. Okafor Photography", "'98 7 24", "SAMPLE", "www.example.org"]
 PHRASES += ["2004/12/31 23:59", "Where are you going?", "Lake Bled, Slovenia"]

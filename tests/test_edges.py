@@ -10,8 +10,9 @@ from skimage import data
 import unhole
 from unhole.geometry import dilate
 from unhole.methods import neural, registry
+from unhole.runtime import WEIGHTS
 
-SHIPPED = registry.WEIGHTS / "edge-fsm.onnx"
+SHIPPED = WEIGHTS / "edge-fsm.onnx"
 CUP, HOLE = data.coffee()[100:356, 150:406], disc((256, 256), 30, (60, 60))
 
 

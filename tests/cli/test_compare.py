@@ -6,7 +6,7 @@ from typer.testing import CliRunner
 
 import unhole
 from unhole.cli import app
-from unhole.sheet import CAPTION, GAP, NARROWEST
+from unhole.comparison import CAPTION, GAP, NARROWEST
 
 IMAGE, HOLE = photo((64, 80)), disc((64, 80), 12)
 

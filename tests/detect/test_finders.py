@@ -13,7 +13,7 @@ import unhole
 from unhole import UnholeError, UnholeWarning
 from unhole.detect import lines, scratches
 from unhole.geometry import dilate
-from unhole.methods.registry import WEIGHTS
+from unhole.runtime import WEIGHTS
 
 PHOTO, HOLE = data.coffee(), disc((96, 128), 14)
 SMALL = photo((96, 128))

@@ -7,10 +7,11 @@ import pytest
 from scenes import disc, photo
 
 import unhole
-from unhole.methods import neural, registry, sessions
+from unhole.methods import neural, registry
 from unhole.methods.base import Request
+from unhole.runtime import WEIGHTS, models, sessions
 
-SHIPPED = registry.WEIGHTS / "unhole-net.onnx"
+SHIPPED = WEIGHTS / "unhole-net.onnx"
 IMAGE, HOLE = photo((64, 64)), disc((64, 64), 12)
 
 
@@ -24,18 +25,18 @@ def test_a_gpu_is_preferred_and_a_remote_provider_never_used(monkeypatch):
 def test_the_kept_graph_paints_as_the_file_does_and_is_made_again_if_damaged(tmp_path, monkeypatch, spoil):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
     request = Request.of(IMAGE, HOLE)
-    first = neural.Network(sessions.session(SHIPPED), SHIPPED).fill(request).image
+    first = neural.Network(models.Model(SHIPPED)).fill(request).image
     (kept,) = (tmp_path / "unhole" / "network").iterdir()
     size = kept.stat().st_size
     spoil(kept)
-    assert np.array_equal(neural.Network(sessions.session(SHIPPED), SHIPPED).fill(request).image, first)
+    assert np.array_equal(neural.Network(models.Model(SHIPPED)).fill(request).image, first)
     assert [file.stat().st_size for file in kept.parent.iterdir()] == [size]
 
 
 def test_the_network_loads_where_nothing_can_be_kept(tmp_path, monkeypatch):
     (tmp_path / "file").touch()
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "file"))
-    assert neural.Network(sessions.session(SHIPPED), SHIPPED).traits == registry.UNHOLE_NET
+    assert neural.Network(models.Model(SHIPPED)).traits == registry.UNHOLE_NET
 
 
 def test_the_shipped_file_describes_itself_as_the_registry_does():
@@ -48,7 +49,7 @@ def test_an_exported_file_is_a_method(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("metadata", "message"), [({}, "not exported by unhole"), ({neural.FORMAT_KEY: "99"}, "newer")]
+    ("metadata", "message"), [({}, "not exported by unhole"), ({models.FORMAT_KEY: "99"}, "newer")]
 )
 def test_a_foreign_network_is_refused(tmp_path, metadata, message):
     model = onnx.parser.parse_model('<ir_version: 8, opset_import: ["": 17]> g (float x) => (float y) {y = Neg(x)}')

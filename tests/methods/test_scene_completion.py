@@ -8,7 +8,7 @@ from scenes import box, disc, error, photo
 
 import unhole
 from unhole.methods.patch import library as indexing
-from unhole.server.methods import find_method
+from unhole.server.methods import known_method
 
 SCENE = photo((110, 140), 99)
 IMAGE = SCENE[4:100, 9:129]
@@ -138,4 +138,4 @@ def test_bad_libraries_and_ranks_are_refused(library, tmp_path):
 def test_the_server_does_not_offer_it():
     assert "scene-completion" not in unhole.list_methods()
     with pytest.raises(unhole.UnholeError, match="no method"):
-        find_method("scene-completion", library=1)
+        known_method("scene-completion")

@@ -10,7 +10,7 @@ from server.kit import HOLE, IMAGE, fill, png, seen
 from tifffile import imwrite
 
 import unhole
-from unhole.methods.registry import WEIGHTS
+from unhole.runtime import WEIGHTS
 
 SKETCH, AVOID = box(HOLE.shape, (46, 49), (0, 128)), box(HOLE.shape, (0, 96), (80, 128))
 

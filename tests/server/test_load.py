@@ -11,7 +11,7 @@ from scenes import box, photo
 from server.kit import HOLE, IMAGE, fill, png, seen
 
 import unhole
-from unhole import api
+from unhole.jobs import remove
 from unhole.server import gate
 
 
@@ -54,14 +54,14 @@ def test_a_silent_client_gives_up_its_place(serve, monkeypatch):
 
 
 def test_a_full_queue_says_when_to_retry_and_health_still_answers(serve, monkeypatch):
-    client, started, release, real = serve(workers=1, queue=1), threading.Event(), threading.Event(), api.fill_picture
+    client, started, release, real = serve(workers=1, queue=1), threading.Event(), threading.Event(), remove.fill
 
     def held(*given):
         started.set()
         release.wait(60)
         return real(*given)
 
-    monkeypatch.setattr(api, "fill_picture", held)
+    monkeypatch.setattr(remove, "fill", held)
     with ThreadPoolExecutor(2) as pool:
         waiting = [pool.submit(fill, client, method="telea") for _ in range(2)]
         started.wait(60)

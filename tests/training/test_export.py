@@ -8,8 +8,9 @@ from skimage import data
 
 from unhole.methods import neural
 from unhole.methods.base import Request
-from unhole.methods.registry import UNHOLE_NET, WEIGHTS
+from unhole.methods.registry import UNHOLE_NET
 from unhole.networks.unhole_net import UnholeNet
+from unhole.runtime import WEIGHTS
 from unhole.training.export import export, load_weights
 
 SHIPPED = WEIGHTS / "unhole-net.onnx"

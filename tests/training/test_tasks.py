@@ -8,9 +8,9 @@ from skimage import data
 import unhole
 from unhole.data.damage import damaged
 from unhole.data.lettering import lettered
-from unhole.methods.registry import WEIGHTS
 from unhole.networks.colour_net import LEVELS, _shares
 from unhole.networks.mobilenet import MobileNet
+from unhole.runtime import WEIGHTS
 from unhole.training import loader
 from unhole.training.checkpoint import Checkpoint
 from unhole.training.run import train

@@ -8,22 +8,24 @@ import numpy as np
 from unhole import images
 from unhole.api.running import AnyImage, on_file, on_image, picture_of
 from unhole.detect.finders import Rectangle
+from unhole.jobs.find import Find
+from unhole.jobs.marks import PathLike, Source
+from unhole.jobs.remove import Remove
 from unhole.methods import registry
-from unhole.tasks.remove import Mask, PathLike, Remove, fill_picture, read_marks
 
 
 def inpaint(
     image: AnyImage,
-    mask: Mask | None = None,
+    mask: Source | None = None,
     method: PathLike = "auto",
     *,
     find: str | Sequence[str] = (),
     boxes: Sequence[Rectangle] = (),
     within: Rectangle | None = None,
     grow: int = 0,
-    sketch: Mask | None = None,
-    edges: Mask | None = None,
-    avoid: Mask | None = None,
+    sketch: Source | None = None,
+    edges: Source | None = None,
+    avoid: Source | None = None,
     seed: int = 0,
     invert_mask: bool = False,
     **options: Any,
@@ -51,13 +53,13 @@ def inpaint(
     Raises:
         UnholeError: For any bad input.
     """
-    job = Remove(find, boxes, within, grow, invert_mask, sketch, edges, avoid, method, seed, options)
+    job = Remove(Find(find, boxes, within, grow, invert_mask, avoid), sketch, edges, method, seed, options)
     return on_image("inpaint", image, job, mask)
 
 
 def inpaint_file(
     source: PathLike,
-    mask: Mask | None,
+    mask: Source | None,
     destination: PathLike,
     method: PathLike = "auto",
     *,
@@ -74,16 +76,13 @@ def inpaint_file(
 
 
 def repair_edges(
-    image: Mask, mask: Mask, method: PathLike = "edge-fsm", *, grow: int = 0, invert_mask: bool = False
+    image: Source, mask: Source, method: PathLike = "edge-fsm", *, grow: int = 0, invert_mask: bool = False
 ) -> np.ndarray:
     """The H×W boolean edge map that a method paints from: found round each hole, and repaired inside it.
 
     `image` may also be a path. Edit the map, and give it to `inpaint` as `edges`, with the same mask and method.
     """
-    picture = picture_of(image)
-    marks = read_marks(picture, mask, None, None, grow, invert_mask, images.MAX_PIXELS)
-    fill_picture(picture, marks, registry.find(method), 0, edges := np.zeros_like(marks.hole))
-    return edges
+    return Remove(Find(grow=grow, invert_mask=invert_mask), method=method).edge_map(picture_of(image), mask)
 
 
 def list_methods() -> list[str]:

@@ -7,22 +7,23 @@ import numpy as np
 
 from unhole import images
 from unhole.api.running import on_file, picture_of
-from unhole.tasks.remove import Find, Mask, PathLike
+from unhole.jobs.find import Find
+from unhole.jobs.marks import PathLike, Source
 
 
-def find_text(image: Mask) -> np.ndarray:
+def find_text(image: Source) -> np.ndarray:
     """The strokes of captions, subtitles, date stamps and watermarks, with their outlines and shadows."""
     return find_mask(image, "text")
 
 
-def find_scratches(image: Mask) -> np.ndarray:
+def find_scratches(image: Source) -> np.ndarray:
     """Scratches, cracks and dust, light or dark, from 1 to 25 pixels wide."""
     return find_mask(image, "scratches")
 
 
-def find_mask(image: Mask, find: str | Sequence[str] = (), **options: Any) -> np.ndarray:
+def find_mask(image: Source, find: str | Sequence[str] = (), **options: Any) -> np.ndarray:
     """The hole that `inpaint` would fill, given no mask and the same `find`, `boxes`, `within` and `grow`."""
-    return Find(find, **options).marks(picture_of(image), None, images.MAX_PIXELS).hole
+    return Find(find, **options).marks(picture_of(image)).hole
 
 
 def mask_file(

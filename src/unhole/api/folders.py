@@ -1,27 +1,14 @@
 """The call that works through a folder."""
 
-from collections.abc import Callable
-from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from unhole.errors import UnholeError, whole
 from unhole.images import MAX_PIXELS
-from unhole.tasks import Job
-from unhole.tasks.colorize import Colorize
-from unhole.tasks.extend import Extend
-from unhole.tasks.remove import Find, PathLike, Remove
-from unhole.tasks.restore import Restore
+from unhole.jobs.catalogue import JOBS
+from unhole.jobs.marks import PathLike
 
 if TYPE_CHECKING:
     from unhole.batch.run import Summary
-
-JOBS: dict[str, Callable[..., Job]] = {
-    "fill": Remove.of,
-    "mask": Find,
-    "restore": Restore,
-    "colorize": Colorize,
-    "extend": partial(Extend, on_blocks=True),
-}
 
 
 def process_folder(
@@ -66,11 +53,8 @@ def process_folder(
 
     if job not in JOBS:
         raise UnholeError(f"There is no job {job!r}. Give one of {', '.join(JOBS)}.")
-    made = JOBS[job](**options)
-    if masks is not None and (job in ("colorize", "extend") or options.get("damage") is False):
-        raise UnholeError(f"This {job} takes no masks.")
-    if isinstance(made, Find):
-        made.check(masked=masks is not None)
+    made = JOBS[job].of(**options | ({"on_blocks": True} if job == "extend" else {}))
+    made.check(masked=masks is not None)
     count, memory = whole("workers", workers or 0), whole("memory_mb", memory_mb or 0) << 20
     means = Means(count or None, ray, memory or None, max_pixels, overwrite, report, progress)
     return run(made, source, masks, destination, means)

@@ -6,15 +6,15 @@ from typing import Any
 from unhole import images
 from unhole.api.running import AnyImage, on_file, on_image
 from unhole.images.formats import JPEG
-from unhole.tasks.colorize import Colorize
-from unhole.tasks.extend import Aspect, Extend
-from unhole.tasks.remove import Mask, PathLike
-from unhole.tasks.restore import Restore
+from unhole.jobs.colorize import Colorize
+from unhole.jobs.extend import Aspect, Extend
+from unhole.jobs.marks import PathLike, Source
+from unhole.jobs.restore import Restore
 
 
 def restore(
     image: AnyImage,
-    mask: Mask | None = None,
+    mask: Source | None = None,
     *,
     damage: bool = True,
     denoise: bool = True,
@@ -39,7 +39,7 @@ def restore(
 def restore_file(
     source: PathLike,
     destination: PathLike,
-    mask: Mask | None = None,
+    mask: Source | None = None,
     *,
     overwrite: bool = False,
     max_pixels: int = images.MAX_PIXELS,

@@ -11,14 +11,14 @@ from PIL import Image
 from unhole import images
 from unhole.errors import UnholeError
 from unhole.images import Picture
-from unhole.tasks import Job
-from unhole.tasks.remove import Find, Mask, PathLike
+from unhole.jobs import Job
+from unhole.jobs.marks import PathLike, Source
 
 AnyImage = TypeVar("AnyImage", np.ndarray, Image.Image)
 
 
 def on_image(
-    name: str, image: AnyImage, job: Job, mask: Mask | None = None, max_pixels: int = images.MAX_PIXELS
+    name: str, image: AnyImage, job: Job, mask: Source | None = None, max_pixels: int = images.MAX_PIXELS
 ) -> AnyImage:
     """The result as the same kind of image. `name` is the public call's."""
     if isinstance(image, str | os.PathLike):
@@ -32,7 +32,7 @@ def on_image(
 
 def on_file(
     source: PathLike,
-    mask: Mask | None,
+    mask: Source | None,
     destination: PathLike,
     make: Callable[[], Job],
     overwrite: bool,
@@ -43,13 +43,13 @@ def on_file(
     with ThreadPoolExecutor(1) as pool:
         job = pool.submit(make)  # its networks load while the file is decoded
         picture = images.read_picture(source, max_pixels=max_pixels)
-    if type(job.result()) is not Find:  # a mask is a picture of another kind
+    if not job.result().makes_mask:
         images.check_destination(picture, destination, overwrite=overwrite)
     edit = job.result()(picture, mask, max_pixels)
     images.write_picture(edit.picture, edit.pixels, edit.changed, destination, overwrite=overwrite)
 
 
-def picture_of(image: Mask) -> Picture:
+def picture_of(image: Source) -> Picture:
     if isinstance(image, str | os.PathLike):
         return images.read_picture(image)
     return images.from_pillow(image) if isinstance(image, Image.Image) else images.from_array(image)

@@ -1,7 +1,6 @@
 """Tell which results stand already. They are written whole, so their names and times say all that is needed."""
 
 import contextlib
-import dataclasses
 import fnmatch
 import hashlib
 import itertools
@@ -18,6 +17,7 @@ from unhole.atomic import LEFTOVERS
 from unhole.batch.listing import MARKER, Item, Layout
 from unhole.batch.places import explained
 from unhole.errors import UnholeError
+from unhole.jobs import Job
 
 
 class Claim:
@@ -26,10 +26,10 @@ class Claim:
     Until the job has run to its end, that time is the file's own, and so comes from the same clock as the results'.
     """
 
-    def __init__(self, layout: Layout, job: Any, overwrite: bool) -> None:
+    def __init__(self, layout: Layout, job: Job, overwrite: bool) -> None:
         self.layout, self.overwrite, self.marker = layout, overwrite, layout.destination / MARKER
         places = {"pictures": layout.source.identity, "masks": layout.masks and layout.masks.identity}
-        given = {"command": type(job).__name__} | places | dataclasses.asdict(job)
+        given = {"command": type(job).__name__} | places | job.arguments()
         self.settings = {name: _digest(value) for name, value in given.items()}  # paths and URLs may be private
         with explained(f"Cannot write to {layout.destination.path}"):
             self.marker.system.makedirs(layout.destination.path, exist_ok=True)

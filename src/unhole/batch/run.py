@@ -16,8 +16,8 @@ from unhole.batch.worker import Order, Outcome
 from unhole.errors import UnholeError
 from unhole.images import decode_picture
 from unhole.images.formats import SUFFIXES
-from unhole.tasks import Job
-from unhole.tasks.remove import Find, PathLike
+from unhole.jobs import Job
+from unhole.jobs.marks import PathLike
 
 
 class Summary(NamedTuple):
@@ -43,7 +43,7 @@ class Means(NamedTuple):
 
 
 def run(job: Job, source: PathLike, masks: PathLike | None, destination: PathLike, means: Means) -> Summary:
-    layout = _layout(source, masks, destination, type(job) is Find, means.max_pixels)
+    layout = _layout(source, masks, destination, job.makes_mask, means.max_pixels)
     items = list(layout.items())
     if all(item.verdict and item.verdict[0] == "ignored" for item in items):
         raise UnholeError(f"There are no pictures in {layout.source.path}.")

@@ -13,7 +13,7 @@ from unhole.batch.listing import MARKER, Item, Layout
 from unhole.batch.places import Place, explained
 from unhole.errors import TooLarge, UnholeError, UnholeWarning
 from unhole.images.formats import PNG, by_content
-from unhole.tasks import Job
+from unhole.jobs import Job
 
 
 class Order(NamedTuple):

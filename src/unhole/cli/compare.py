@@ -26,22 +26,24 @@ def compare(
     """Draw a sheet of what each method makes of a hole, with its time."""
     import numpy as np
 
-    from unhole import api, images, sheet
+    from unhole import comparison, images
+    from unhole.jobs.find import Find
+    from unhole.jobs.remove import Remove
     from unhole.methods import registry
 
     images.check_destination(None, output, overwrite=overwrite)
     borrowers = [name for name, (traits, _) in registry.METHODS.items() if traits.needs == "library"]
-    methods = []
+    jobs = []
     for name in method or unhole.list_methods() + (borrowers if library else []):
         if name in borrowers and not (library and library.is_dir()):  # say so now, not after all the others have run
             raise unhole.UnholeError(f"{name} needs --library with a folder of photographs.")
-        methods.append((name, registry.find(name, library=library) if name in borrowers else registry.find(name)))
+        jobs.append(Remove(method=name, seed=seed, options={"library": library} if name in borrowers else {}))
     picture, tiles = images.read_picture(image), []
-    marks = api.read_marks(picture, mask, None, avoid, grow, invert_mask, images.MAX_PIXELS)
+    marks = Find(grow=grow, invert_mask=invert_mask, avoid=avoid).marks(picture, mask)
     warnings.simplefilter("once", unhole.UnholeWarning)
-    for tile in sheet.tiles(picture, marks, methods, seed, size):
+    for tile in comparison.tiles(picture, marks, jobs, size):
         tiles.append(tile)
         if tile[2] is not None:
             print(f"{tile[1]:<18}{tile[2]:8.3f} s", flush=True)
-    drawn = images.from_array(sheet.draw(tiles))
+    drawn = images.from_array(comparison.draw(tiles))
     images.write_picture(drawn, drawn.pixels, np.ones(drawn.pixels.shape[:2], bool), output, overwrite=overwrite)

@@ -9,9 +9,9 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
-from unhole.api import PathLike
 from unhole.errors import UnholeError, UnholeWarning
 from unhole.images.formats import JPEG, SUFFIXES
+from unhole.jobs.marks import PathLike
 
 LISTS = (".txt", ".flist", ".lst", ".list")
 ARCHIVES = (".tgz", ".gz", ".bz2", ".xz", ".zst", ".zip", ".7z")

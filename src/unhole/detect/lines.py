@@ -14,8 +14,8 @@ import numpy as np
 import onnxruntime
 
 from unhole.errors import UnholeError, needs
-from unhole.methods.sessions import session
 from unhole.pixels import resize
+from unhole.runtime.sessions import session
 
 SIDES = 1280, 480  # of squares with the areas at which lines are looked for: small type, and large
 MOST_ZOOM = 2.5  # by which a small picture is enlarged

@@ -1,16 +1,12 @@
 """Run a network that marks pixels."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
 import cv2
 import numpy as np
 
 from unhole.geometry import components, depth
-from unhole.methods.base import Request
-
-if TYPE_CHECKING:
-    from unhole.methods.neural import Network
+from unhole.runtime.models import Model, as_input
 
 
 def confirmed(scores: np.ndarray, likely: np.ndarray, sure: Callable[[np.ndarray], np.ndarray | float]) -> np.ndarray:
@@ -22,9 +18,8 @@ def confirmed(scores: np.ndarray, likely: np.ndarray, sure: Callable[[np.ndarray
     return (peaks > sure(depths))[labels]
 
 
-def logits(network: "Network", rgb: np.ndarray) -> np.ndarray:
+def logits(network: Model, rgb: np.ndarray) -> np.ndarray:
     height, width = rgb.shape[:2]
-    multiple = network.traits.multiple
+    multiple = network.traits["multiple"]
     padded = cv2.copyMakeBorder(rgb, 0, -height % multiple, 0, -width % multiple, cv2.BORDER_REFLECT)
-    request = Request(padded * np.float32(1 / 255), np.zeros(padded.shape[:2], bool))
-    return network.run(request)["marked"][0, 0, :height, :width]
+    return network.run({"image": as_input(padded * np.float32(1 / 255))})["marked"][0, 0, :height, :width]

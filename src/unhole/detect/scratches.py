@@ -10,9 +10,8 @@ from unhole.detect.marking import confirmed, logits
 from unhole.geometry import Box, components
 from unhole.images import Picture
 from unhole.images.tones import as_rgb
-from unhole.methods import neural
-from unhole.methods.registry import WEIGHTS
 from unhole.pixels import resize
+from unhole.runtime import WEIGHTS, models
 
 TILE, CONTEXT = 1024, 48  # pixels
 LIKELY = -0.3  # the logit down to which a mark is followed
@@ -26,11 +25,11 @@ MISSED = 0.2  # a mark found at half the size is added if less than this share o
 
 def finder(model: str = "") -> Callable[[Picture], np.ndarray]:
     """`model` is the path of an exported detector of the user's own."""
-    network = neural.load(Path(model) if model else WEIGHTS / "scratch-net.onnx", "scratches")
+    network = models.load(Path(model) if model else WEIGHTS / "scratch-net.onnx", "scratches")
     return lambda picture: _damage(network, as_rgb(picture))
 
 
-def _damage(network: neural.Network, rgb: np.ndarray) -> np.ndarray:
+def _damage(network: models.Model, rgb: np.ndarray) -> np.ndarray:
     """A torn crack has so much detail of its own that it passes for a twig, until it is seen at half the size."""
     fine, (height, width) = _marks(network, rgb, FULL), rgb.shape[:2]
     half = _marks(network, resize(rgb, (-(-height // 2), -(-width // 2))), HALF)
@@ -40,7 +39,7 @@ def _damage(network: neural.Network, rgb: np.ndarray) -> np.ndarray:
     return fine | (resize(missed * np.uint8(255), fine.shape, cv2.INTER_LINEAR) > 127)
 
 
-def _marks(network: neural.Network, rgb: np.ndarray, bar: Bar) -> np.ndarray:
+def _marks(network: models.Model, rgb: np.ndarray, bar: Bar) -> np.ndarray:
     found = np.zeros(rgb.shape[:2], bool)
     for core, box in _tiles(found.shape):
         scores = logits(network, rgb[box.slices])

@@ -11,9 +11,8 @@ from unhole.detect.marking import confirmed, logits
 from unhole.geometry import Box, depth
 from unhole.images import Picture
 from unhole.images.tones import as_rgb
-from unhole.methods import neural
-from unhole.methods.registry import WEIGHTS
 from unhole.pixels import resize
+from unhole.runtime import WEIGHTS, models
 
 ROOM = 1.2, 0.4  # heights added to a line's length and height, for punctuation, accents and shadows
 HEIGHTS = 26, 56  # of a line, in pixels, at which its strokes are looked for
@@ -25,11 +24,11 @@ LEAST_INK = 0.02  # of a line's area, or else it is not lettering that lies on t
 def finder(model: str = "") -> Callable[[Picture], np.ndarray]:
     """`model` is the path of an exported stroke network of the user's own."""
     lines.model("det")
-    network = neural.load(Path(model) if model else WEIGHTS / "stroke-net.onnx", "strokes")
+    network = models.load(Path(model) if model else WEIGHTS / "stroke-net.onnx", "strokes")
     return lambda picture: _strokes(network, as_rgb(picture))
 
 
-def _strokes(network: neural.Network, rgb: np.ndarray) -> np.ndarray:
+def _strokes(network: models.Model, rgb: np.ndarray) -> np.ndarray:
     found, covered = np.zeros(rgb.shape[:2], bool), np.zeros(rgb.shape[:2], bool)
     for view, line in _candidates(rgb):
         x, y, wide, tall = cv2.boundingRect(line.corners(*ROOM))

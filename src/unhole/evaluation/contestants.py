@@ -7,11 +7,10 @@ from pathlib import Path
 
 import numpy as np
 
-from unhole import api, images
+from unhole import images
 from unhole.errors import UnholeError
-from unhole.methods import registry
-from unhole.methods.base import Method, Request
-from unhole.pipeline.fill import Marks
+from unhole.jobs.remove import Remove
+from unhole.methods.base import Request
 from unhole.pipeline.structure import paint_bare
 
 Filler = Callable[[np.ndarray, np.ndarray], np.ndarray]  # from RGB uint8 with a black hole, and that hole
@@ -26,9 +25,9 @@ def contestants(methods: Named, *, bare: bool, seed: int) -> dict[str, Filler]:
         if callable(given):
             fillers[label] = given
             continue
-        method = registry.find(given)
-        alone = bare and method.traits.family == "network"
-        fillers[label + " (bare)" * alone] = functools.partial(_bare if alone else _whole, method, seed)
+        job = Remove(method=given, seed=seed)
+        alone = bare and job.filler.traits.family == "network"
+        fillers[label + " (bare)" * alone] = functools.partial(_bare if alone else _whole, job)
     if not fillers:
         raise UnholeError("Give at least one method.")
     return fillers
@@ -41,11 +40,12 @@ def _labelled(methods: list[str]) -> dict[str, str]:
     return {name if short.count(name) == 1 else method: method for name, method in zip(short, paths, strict=True)}
 
 
-def _whole(method: Method, seed: int, image: np.ndarray, hole: np.ndarray) -> np.ndarray:
-    return api.fill_picture(images.from_array(image), Marks(hole), method, seed)
+def _whole(job: Remove, image: np.ndarray, hole: np.ndarray) -> np.ndarray:
+    return job(images.from_array(image), hole).pixels
 
 
-def _bare(method: Method, seed: int, image: np.ndarray, hole: np.ndarray) -> np.ndarray:
+def _bare(job: Remove, image: np.ndarray, hole: np.ndarray) -> np.ndarray:
+    method = job.filler
     if max(hole.shape) > (limit := max(method.traits.max_side or 0, 512)):
         raise UnholeError(f"Bare, {method.traits.name} takes at most {limit} pixels a side. Give a --size.")
-    return paint_bare(method, Request.of(image, hole, seed)).over(image, hole)
+    return paint_bare(method, Request.of(image, hole, job.seed)).over(image, hole)

@@ -13,7 +13,6 @@ from tqdm import tqdm
 
 import unhole
 from unhole import threads
-from unhole.api import PathLike
 from unhole.data.masks import Masks, band_of
 from unhole.data.sources import find_pictures
 from unhole.errors import UnholeError
@@ -22,6 +21,7 @@ from unhole.evaluation.cases import Case, Cases
 from unhole.evaluation.contestants import Filler, Named, contestants
 from unhole.evaluation.page import Gallery
 from unhole.evaluation.summary import summarise
+from unhole.jobs.marks import PathLike
 
 
 def evaluate(

@@ -84,8 +84,6 @@ def _digest(path: Path, modified: int) -> str:
 class Foreign:
     """A file with the inputs and output of one of them."""
 
-    task = "fill"
-
     def __init__(self, session: "InferenceSession", name: str) -> None:
         self.session, self.traits = session, DOWNLOADED[name].traits
 

@@ -1,4 +1,4 @@
-"""Run an exported network with ONNX Runtime.
+"""Fill a window with an exported network.
 
 The file's inputs are float32 and (1, channels, height, width). It takes those that it needs of:
 
@@ -16,41 +16,29 @@ A network for another task names that in its metadata. One for `scratches` or `s
 one for `colour` gives `chroma`, Cb and Cr, at any size.
 """
 
-import functools
-import json
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any
 
 import numpy as np
-import onnxruntime
 
 from unhole.errors import UnholeError
 from unhole.methods.base import Attention, Request, Result, Traits
 from unhole.methods.canny import canny
 from unhole.methods.downloaded import Foreign
-from unhole.methods.sessions import session
 from unhole.pixels import LUMA
-
-TRAITS_KEY, TASK_KEY, FORMAT_KEY, FORMAT = "unhole.traits", "unhole.task", "unhole.format", "1"
-TASKS = {"fill": "fills holes", "scratches": "finds scratches", "strokes": "finds lettering", "colour": "colourises"}
+from unhole.runtime import models
 
 
 class Network:
-    def __init__(self, session: onnxruntime.InferenceSession, path: Path) -> None:
-        self.session, metadata = session, session.get_modelmeta().custom_metadata_map
-        if FORMAT_KEY not in metadata:
-            raise UnholeError(f"{path} was not exported by unhole, and its inputs are not those of LaMa or MI-GAN.")
-        if metadata[FORMAT_KEY] != FORMAT:
-            raise UnholeError(f"{path} has format {metadata[FORMAT_KEY]}, which needs a newer unhole.")
-        self.traits, self.task = Traits(**json.loads(metadata[TRAITS_KEY])), metadata.get(TASK_KEY, "fill")
+    def __init__(self, model: models.Model) -> None:
+        if models.FORMAT_KEY not in model.metadata:
+            raise UnholeError(
+                f"{model.path} was not exported by unhole, and its inputs are not those of LaMa or MI-GAN."
+            )
+        self.model, self.traits = model, Traits(**model.traits)
 
     def fill(self, request: Request) -> Result:
-        return result(self.run(request))
-
-    def run(self, request: Request) -> dict[str, np.ndarray]:
-        values = self.session.run(None, inputs(request, [node.name for node in self.session.get_inputs()]))
-        return {node.name: value for node, value in zip(self.session.get_outputs(), values, strict=True)}
+        return result(self.model.run(inputs(request, self.model.inputs)))
 
 
 def inputs(request: Request, names: Sequence[str]) -> dict[str, np.ndarray]:
@@ -60,7 +48,7 @@ def inputs(request: Request, names: Sequence[str]) -> dict[str, np.ndarray]:
 
     shape = request.hole.shape
     makers: dict[str, Callable[[], np.ndarray]] = {
-        "image": lambda: 2 * np.ascontiguousarray(request.image.transpose(2, 0, 1)) - 1,
+        "image": lambda: models.as_input(request.image),
         "hole": lambda: request.hole,
         "sketch": sketch,
         "noise": lambda: np.random.default_rng(request.seed).standard_normal(shape, np.float32),
@@ -78,17 +66,7 @@ def result(outputs: dict[str, np.ndarray]) -> Result:
     return Result(image, attention, outputs["edges"][0, 0] > 0.5 if "edges" in outputs else None)
 
 
-def load(path: Path, task: str | None = None) -> Any:
-    """The `Network` in a file, or a `Foreign` one, kept in memory until the file changes."""
-    if not path.is_file():
-        raise UnholeError(f"Cannot load the network {path}: there is no such file.")
-    network = _load(path.resolve(), path.stat().st_mtime_ns)
-    if task and network.task != task:
-        raise UnholeError(f"{path} holds a network that {TASKS[network.task]}, not one that {TASKS[task]}.")
-    return network
-
-
-@functools.lru_cache(maxsize=6)
-def _load(path: Path, modified: int) -> Network | Foreign:
-    loaded = session(path)
-    return Foreign.recognised(loaded) or Network(loaded, path)
+def load(path: Path) -> Network | Foreign:
+    """The network in a file, which must be one that fills holes."""
+    model = models.load(path, "fill")
+    return Foreign.recognised(model.session) or Network(model)

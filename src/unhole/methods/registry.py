@@ -13,8 +13,7 @@ from unhole.methods.base import Method, Traits
 from unhole.methods.classical import CLASSICAL
 from unhole.methods.downloaded import DOWNLOADED, download, is_cached
 from unhole.methods.trainable import RECIPES
-
-WEIGHTS = Path(__file__).parent.parent / "weights"
+from unhole.runtime import WEIGHTS
 
 UNHOLE_NET = Traits(
     "unhole-net",
@@ -81,7 +80,7 @@ def find(name: str | os.PathLike[str], /, **options: Any) -> Method:
     if isinstance(source, Path):
         from unhole.methods import neural
 
-        network = neural.load(source, "fill")
+        network = neural.load(source)
         traits, fill = traits or network.traits, network.fill
     else:
         fill = pkgutil.resolve_name(source)

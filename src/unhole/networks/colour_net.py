@@ -11,11 +11,11 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 from torch.optim import AdamW, Optimizer
 
+from unhole.jobs.chroma import TO_YCC
 from unhole.networks.layers.basic import conv, normed
 from unhole.networks.mobilenet import MobileNet
 from unhole.networks.muon import optimisers_for
 from unhole.networks.recipe import Batch, Moment, Network, Recipe, Scalable, Stage, Update, rise_and_fall
-from unhole.tasks.chroma import TO_YCC
 
 LEVELS = (-0.32, -0.17, -0.085, -0.032, 0, 0.032, 0.085, 0.17, 0.32)  # of Cb and of Cr; each pair is one colour
 TEMPERATURE = 0.8  # 1 gives the plain mean, and less is bolder

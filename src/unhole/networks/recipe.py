@@ -18,7 +18,7 @@ Batch = dict[str, Tensor]  # `image` from -1 to 1, `hole` as 0 or 1, and what `R
 class Network(nn.Module):
     """The part that does the work, and is exported."""
 
-    task = "fill"  # one of `unhole.methods.neural.TASKS`
+    task = "fill"  # one of `unhole.runtime.models.TASKS`
     multiple = 4  # of the sides that it takes
     integer = False  # whether its arithmetic bears 8 bits, and not only its weights
     unexported: tuple[str, ...] = ()  # parts that only training uses

@@ -23,6 +23,7 @@ from unhole.methods import neural
 from unhole.methods.base import Request, Traits
 from unhole.networks.layers.basic import convolutions
 from unhole.networks.recipe import Network
+from unhole.runtime import models
 from unhole.training.checkpoint import Checkpoint
 from unhole.training.quantize import quantize, restore, round_weights
 from unhole.training.settings import Design
@@ -117,16 +118,15 @@ def export(
         quantize(model, feeds)
     elif int8:
         round_weights(model)
-    records = {neural.TRAITS_KEY: traits} | ({DESIGN_KEY: design} if design else {})
+    records = {models.TRAITS_KEY: traits} | ({DESIGN_KEY: design} if design else {})
     metadata = {key: json.dumps(dataclasses.asdict(record)) for key, record in records.items()}
-    helper.set_model_props(model, metadata | {neural.TASK_KEY: net.task, neural.FORMAT_KEY: neural.FORMAT})
+    helper.set_model_props(model, metadata | {models.TASK_KEY: net.task, models.FORMAT_KEY: models.FORMAT})
     publish([model.SerializeToString()], path, overwrite=True)
 
 
 def design_of(path: Path) -> Design:
     """Of an exported network."""
-    loaded = neural.load(path)
-    metadata = loaded.session.get_modelmeta().custom_metadata_map
+    metadata = models.load(path).metadata
     return Design(**json.loads(metadata[DESIGN_KEY])) if DESIGN_KEY in metadata else Design("unhole-net")
 
 

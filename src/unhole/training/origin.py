@@ -5,8 +5,9 @@ import functools
 from pathlib import Path
 
 from unhole.errors import UnholeError
-from unhole.methods.registry import TRAINABLE, WEIGHTS
+from unhole.methods.registry import TRAINABLE
 from unhole.networks.recipe import Recipe
+from unhole.runtime import WEIGHTS
 from unhole.training.checkpoint import Checkpoint
 from unhole.training.export import design_of, load_weights
 from unhole.training.settings import Design

@@ -12,10 +12,10 @@ import torch
 from accelerate import Accelerator
 
 from unhole import threads
-from unhole.api import PathLike
 from unhole.atomic import LEFTOVERS
 from unhole.data.sources import find_pictures
 from unhole.errors import UnholeError
+from unhole.jobs.marks import PathLike
 from unhole.training import checkpoint, loader
 from unhole.training.checkpoint import Checkpoint, Tensors
 from unhole.training.export import export_run

@@ -7,11 +7,11 @@ import numpy as np
 import torch
 
 from unhole.evaluation.metrics import pixel_scores
+from unhole.jobs import chroma
 from unhole.methods import neural
 from unhole.methods.base import Request
 from unhole.networks.recipe import Network
 from unhole.pixels import resize
-from unhole.tasks import chroma
 
 Outputs = dict[str, np.ndarray]
 Trial = tuple[list[np.ndarray], dict[str, float]]  # RGB uint8 panels to look at, and scores

@@ -17,9 +17,9 @@ from unhole.errors import UnholeError, UnholeWarning
 from unhole.images import read_picture
 from unhole.images.codings import white
 from unhole.images.formats import SUFFIXES
-from unhole.methods.cache import cache_folder
 from unhole.methods.patch.gist import SHAPE, gist
 from unhole.pixels import resize
+from unhole.runtime.cache import cache_folder
 
 VERSION = 1  # raise it when the gist changes
 RECORD = np.dtype([("key", "V32"), ("gist", "<f4", SHAPE)])

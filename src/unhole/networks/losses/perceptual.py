@@ -9,9 +9,9 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from unhole.methods.registry import WEIGHTS
 from unhole.networks.losses.adversarial import feature_distance
 from unhole.networks.recipe import Scalable
+from unhole.runtime import WEIGHTS
 
 FIRSTS = ("relu1_1", "relu2_1", "relu3_1", "relu4_1", "relu5_1")
 

@@ -5,10 +5,10 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from unhole.methods.registry import WEIGHTS
 from unhole.networks.layers.transformer import WIDTH
 from unhole.networks.losses.perceptual import Lpips
 from unhole.networks.pretrained import DINO_PATCH, Dino, Vgg
+from unhole.runtime import WEIGHTS
 
 
 class Head(nn.Module):

@@ -1,21 +1,20 @@
 """Work out the step that each of the editor's actions makes. Nothing here changes a sheet."""
 
-import dataclasses
 import warnings
 from typing import Literal
 
 import numpy as np
 
-from unhole import api, images
 from unhole.detect.finders import Search
 from unhole.errors import UnholeError, UnholeWarning
 from unhole.geometry import Box, components
-from unhole.methods.base import Method
-from unhole.pipeline.fill import Marks
+from unhole.jobs import Job
+from unhole.jobs.find import Find
+from unhole.jobs.marks import grown
+from unhole.jobs.remove import Remove
 from unhole.pixels import picked
 from unhole.server.editor.sheet import Sheet
 from unhole.server.editor.step import AVOID, GUIDE, HOLE, Fill, Step, extent, placed, union
-from unhole.tasks import Job
 
 Paint = Literal["hole", "guide", "avoid", "erase"]
 # The bits that each paint sets, and those that it clears. What is to go cannot also be kept.
@@ -32,9 +31,8 @@ def paint(sheet: Sheet, box: Box, covered: np.ndarray, colour: Paint, margin: in
     """Mark some pixels. The margin is added now, so that the marks show, and export, exactly what will be filled."""
     if margin and box.area:
         inner, box = box, box.grown(margin, sheet.box.shape)
-        part = dataclasses.replace(sheet.picture, pixels=sheet.pixels[box.slices])
         avoid = sheet.marks[box.slices] & AVOID > 0
-        covered = api.read_marks(part, placed(covered, inner, box), None, avoid, margin, False, images.MAX_PIXELS).hole
+        covered = grown(placed(covered, inner, box), margin, avoid)
     marks, (sets, clears) = sheet.marks[box.slices], BITS[colour]
     return Step(box, (marks ^ (marks & ~clears | sets)) * covered)
 
@@ -47,7 +45,7 @@ def clear(sheet: Sheet) -> Step:
     return Step(sheet.marked, sheet.marks[sheet.marked.slices].copy())
 
 
-def fill(sheet: Sheet, method: Method, drawn: Step | None = None) -> Step:
+def fill(sheet: Sheet, method: str, drawn: Step | None = None) -> Step:
     """Fill what is marked, together with a stroke that has not been applied, so that one undo takes back both."""
     box = union(sheet.marked, drawn.box) if drawn else sheet.marked
     marks = sheet.marks[box.slices] ^ (placed(drawn.flips, drawn.box, box) if drawn else 0)
@@ -56,11 +54,14 @@ def fill(sheet: Sheet, method: Method, drawn: Step | None = None) -> Step:
     return _filled(sheet, box, marks, hole, method, 0)
 
 
-def refill(sheet: Sheet, method: Method, last: Step) -> Step:
+def refill(sheet: Sheet, method: str, last: Step) -> Step:
     """Fill an earlier step's hole with the next seed, and with any guides drawn since. What it holds is never read."""
     assert last.fill
     box = union(sheet.marked, last.box)
-    marks = sheet.marks[box.slices] | placed(last.fill.guides, last.box, box) * GUIDE * method.traits.sketch
+    marks = (
+        sheet.marks[box.slices]
+        | placed(last.fill.guides, last.box, box) * GUIDE * Remove(method=method).filler.traits.sketch
+    )
     return _filled(sheet, box, marks, placed(last.fill.hole, last.box, box), method, int(last.fill.seed) + 1)
 
 
@@ -86,7 +87,7 @@ def whole(sheet: Sheet, job: Job, max_pixels: int, *, uses_marks: bool = False) 
     return Step(box, flips, Fill(edit.changed, np.zeros(0, bool), after[:0], after, np.array(0)), reshape)
 
 
-def _filled(sheet: Sheet, box: Box, marks: np.ndarray, hole: np.ndarray, method: Method, seed: int) -> Step:
+def _filled(sheet: Sheet, box: Box, marks: np.ndarray, hole: np.ndarray, method: str, seed: int) -> Step:
     """The step that fills a hole, and uses up its marks and the guide lines that cross it."""
     guides = marks & GUIDE > 0
     if guides.any():
@@ -94,7 +95,7 @@ def _filled(sheet: Sheet, box: Box, marks: np.ndarray, hole: np.ndarray, method:
         guides &= np.isin(labels, np.unique(labels[hole]))
     sketch, avoid = (placed(mask, box, sheet.box) if mask.any() else None for mask in (guides, marks & AVOID > 0))
     picture = sheet.edited
-    pixels = api.fill_picture(picture, Marks(placed(hole, box, sheet.box), sketch, avoid), method, seed)
+    pixels = Remove(Find(avoid=avoid), sketch, method=method, seed=seed)(picture, placed(hole, box, sheet.box)).pixels
     before, after = sheet.pixels[box.slices][hole], picture.snapped(pixels[box.slices][hole])
     left = marks & ~(hole * HOLE | guides * GUIDE)
     return Step(box, left ^ sheet.marks[box.slices], Fill(hole, guides, before, after, np.array(seed)))

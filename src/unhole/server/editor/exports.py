@@ -5,9 +5,9 @@ import numpy as np
 from unhole.images import Picture
 from unhole.images.codings import white
 from unhole.images.metadata import Metadata
+from unhole.jobs.find import as_mask
 from unhole.server.editor.sheet import Sheet
 from unhole.server.editor.step import HOLE
-from unhole.tasks.remove import as_mask
 
 
 def layer(sheet: Sheet, filled: np.ndarray) -> Picture:

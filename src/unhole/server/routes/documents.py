@@ -9,6 +9,10 @@ from unhole import images
 from unhole.errors import UnholeError
 from unhole.geometry import Box
 from unhole.images.formats import SUFFIXES
+from unhole.jobs import Job
+from unhole.jobs.colorize import Colorize
+from unhole.jobs.extend import Extend
+from unhole.jobs.restore import Restore
 from unhole.server import downloads
 from unhole.server.editor import edits, exports, selecting
 from unhole.server.editor.document import Changes, Document
@@ -18,14 +22,10 @@ from unhole.server.editor.sheet import PAINTS, View
 from unhole.server.editor.state import State, Summary, state
 from unhole.server.editor.step import extent
 from unhole.server.editor.store import Store
-from unhole.server.methods import find_method
+from unhole.server.methods import known_method
 from unhole.server.routes.bodies import Drawing, Extending, Filling, Finding, Growth, Restoring, Saved, Saving
 from unhole.server.settings import MB, Settings
 from unhole.server.work import Work
-from unhole.tasks import Job
-from unhole.tasks.colorize import Colorize
-from unhole.tasks.extend import Extend
-from unhole.tasks.restore import Restore
 
 Place = Annotated[int, Query(ge=0)]
 Side = Annotated[int, Query(ge=1, le=TILE)]
@@ -87,7 +87,7 @@ def routes(settings: Settings, work: Work, store: Store) -> APIRouter:
             step = edits.paint(sheet, box, covered, drawing.paint, drawing.margin)
             if drawing.method is not None and covered.any():
                 try:
-                    step = edits.fill(sheet, find_method(drawing.method), step)
+                    step = edits.fill(sheet, known_method(drawing.method), step)
                 except (UnholeError, MemoryError):
                     document.commit(step)  # the fill failed, but the stroke is not lost
                     raise
@@ -117,14 +117,16 @@ def routes(settings: Settings, work: Work, store: Store) -> APIRouter:
 
     @router.post("/{key}/fill")
     async def fill(key: str, body: Filling) -> State:
-        return await change(key, lambda document: document.commit(edits.fill(document.sheet, find_method(body.method))))
+        return await change(
+            key, lambda document: document.commit(edits.fill(document.sheet, known_method(body.method)))
+        )
 
     @router.post("/{key}/retry")
     async def retry(key: str, body: Filling) -> State:
         def action(document: Document) -> Changes:
             if not (last := document.history.last_fill):
                 raise UnholeError("Nothing has been filled yet.")
-            return document.commit(edits.refill(document.sheet, find_method(body.method), document.history.step(last)))
+            return document.commit(edits.refill(document.sheet, known_method(body.method), document.history.step(last)))
 
         return await change(key, action)
 

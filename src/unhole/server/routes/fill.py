@@ -2,16 +2,17 @@
 
 from typing import Annotated, Literal
 
-import numpy as np
 from fastapi import APIRouter, File, Response, UploadFile
 from pydantic import BaseModel, ConfigDict, Field, Json, StrictBool, StrictFloat, StrictInt
 
 import unhole
-from unhole import api, images
+from unhole import images
+from unhole.jobs.find import Find
+from unhole.jobs.remove import Remove
 from unhole.methods import registry
 from unhole.server import downloads, problems
 from unhole.server.downloads import FormatName
-from unhole.server.methods import find_method
+from unhole.server.methods import known_method
 from unhole.server.settings import Settings
 from unhole.server.work import Work
 
@@ -54,21 +55,19 @@ class Health(BaseModel):
 def routes(settings: Settings, work: Work) -> APIRouter:
     router = APIRouter(prefix="/api", tags=["unhole"])
 
-    def marked(upload: UploadFile, name: str, picture: images.Picture, invert: bool = False) -> np.ndarray:
-        mask = images.decode_picture(upload.file, f"the {name}", max_pixels=settings.max_pixels)
-        return images.mask_of(mask, picture.pixels.shape[:2], name=name, invert=invert)
+    def decoded(upload: UploadFile | None, name: str) -> images.Picture | None:
+        if upload is None:
+            return None
+        return images.decode_picture(upload.file, f"the {name}", max_pixels=settings.max_pixels)
 
     def filled(form: FillForm) -> Response:
-        method = find_method(form.method, **(form.options or {}))
+        hole = Find(grow=form.grow, invert_mask=form.invert_mask, avoid=decoded(form.avoid, "avoid mask"))
+        lines = decoded(form.sketch, "sketch"), decoded(form.edges, "edge map")
+        job = Remove(hole, *lines, known_method(form.method), form.seed, form.options or {})
         picture = images.decode_picture(form.image.file, "the image", max_pixels=settings.max_pixels)
         target = downloads.chosen_format(picture, form.format)
-        hole = marked(form.mask, "mask", picture, form.invert_mask)
-        sketch = None if form.sketch is None else marked(form.sketch, "sketch", picture)
-        avoid = None if form.avoid is None else marked(form.avoid, "avoid mask", picture)
-        edges = None if form.edges is None else marked(form.edges, "edge map", picture)
-        marks = api.read_marks(picture, hole, sketch, avoid, form.grow, False, settings.max_pixels, edges)
-        pixels = api.fill_picture(picture, marks, method, form.seed)
-        return downloads.download(picture, pixels, marks.hole, target, downloads.plain_name(form.image.filename))
+        edit = job(picture, decoded(form.mask, "mask"), settings.max_pixels)
+        return downloads.download(picture, edit.pixels, edit.changed, target, downloads.plain_name(form.image.filename))
 
     failures = problems.documented(problems.Problem, *problems.MEANINGS)
 

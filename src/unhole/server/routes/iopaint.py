@@ -12,10 +12,10 @@ from pydantic import BaseModel, Field
 from unhole import api, images
 from unhole.errors import UnholeError
 from unhole.images.colours import Colours
-from unhole.methods.base import Method
+from unhole.jobs.remove import Remove
 from unhole.methods.registry import STAND_INS
 from unhole.server import downloads, problems
-from unhole.server.methods import find_method
+from unhole.server.methods import known_method
 from unhole.server.settings import Settings
 from unhole.server.work import Work
 
@@ -75,9 +75,8 @@ def routes(settings: Settings, work: Work) -> APIRouter:
             raise UnholeError(f"Image size({picture.pixels.shape[:2]}) and mask size({hole.shape}) not match.")
         target = downloads.chosen_format(picture, None)
         seed = 1 + secrets.randbelow(99_999_999) if body.sd_seed == -1 else body.sd_seed
-        marks = api.read_marks(picture, hole, None, None, 0, False, settings.max_pixels)
-        pixels = api.fill_picture(picture, marks, _method(model, body), seed)
-        response = downloads.download(picture, pixels, marks.hole, target, "picture")
+        edit = _job(model, body, seed)(picture, hole)
+        response = downloads.download(picture, edit.pixels, edit.changed, target, "picture")
         response.headers["X-Seed"] = str(seed)
         return response
 
@@ -119,9 +118,9 @@ def _model(name: str) -> Model:
     return Model(name=name, path=known[name])
 
 
-def _method(model: Model, body: Inpaint) -> Method:
+def _job(model: Model, body: Inpaint, seed: int) -> Remove:
     options = {"radius": min(max(body.cv2_radius, 1), 16)} if model.name == "cv2" else {}
-    return find_method(model.path, **options)
+    return Remove(method=known_method(model.path), seed=seed, options=options)
 
 
 def _hole(mask: images.Picture) -> np.ndarray:

@@ -10,16 +10,17 @@ import numpy as np
 from unhole.errors import TooLarge, UnholeError, whole
 from unhole.geometry import Box
 from unhole.images import MAX_PIXELS, Edit, Picture, Reshape
+from unhole.jobs import Job
+from unhole.jobs.marks import PathLike
 from unhole.methods import registry
 from unhole.pipeline.fill import Marks, fill
-from unhole.tasks.remove import PathLike
 
 Aspect = str | float | tuple[float, float]
 STEP, LEAST_STEP = 0.25, 48  # a border is added at once up to this share of what there is, or this many pixels
 
 
 @dataclass(frozen=True)
-class Extend:
+class Extend(Job):
     left: int = 0
     top: int = 0
     right: int = 0

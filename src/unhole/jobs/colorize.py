@@ -12,14 +12,13 @@ from unhole import threads
 from unhole.errors import UnholeError, UnholeWarning
 from unhole.images import MAX_PIXELS, Edit, Picture, Reshape
 from unhole.images.tones import Tones, as_rgb, bands
-from unhole.methods.base import Request
-from unhole.methods.registry import WEIGHTS
+from unhole.jobs import Job, chroma
+from unhole.jobs.marks import PathLike
 from unhole.pixels import resize, times
-from unhole.tasks import chroma
-from unhole.tasks.remove import PathLike
+from unhole.runtime import WEIGHTS
 
 if TYPE_CHECKING:
-    from unhole.methods.neural import Network
+    from unhole.runtime.models import Model
 
 SIDES = 224, 320  # of squares with the areas at which the network sees the picture; its answers are averaged
 GUIDE_SIDE, RADIUS, EDGE = 512, 6, 0.03  # of the guided filter: its size, its reach, and the least contrast followed
@@ -27,7 +26,7 @@ COLOURFUL = 0.012  # spread of chroma that brightness does not explain, as tonin
 
 
 @dataclass(frozen=True)
-class Colorize:
+class Colorize(Job):
     model: PathLike | None = None
 
     def __post_init__(self) -> None:
@@ -53,23 +52,22 @@ class Colorize:
         threads.each(colour, bands(pixels.shape))
         return Edit(picture, pixels, np.ones(pixels.shape[:2], bool), reshape)
 
-    def _network(self) -> "Network":
-        from unhole.methods import neural
+    def _network(self) -> "Model":
+        from unhole.runtime import models
 
-        return neural.load(Path(self.model or WEIGHTS / "colour-net.onnx"), "colour")
+        return models.load(Path(self.model or WEIGHTS / "colour-net.onnx"), "colour")
 
 
-def _guessed(network: "Network", luma: np.ndarray) -> np.ndarray:
+def _guessed(network: "Model", luma: np.ndarray) -> np.ndarray:
     """Chroma at the size of `luma`. A faded print is first given the contrast that the network knows."""
     low, high = np.percentile(luma, (0.3, 99.7))
     gain = min(1 / max(high - low, 1e-3), 1.6)
     grey = ((luma - low) * gain + (1 - gain * (high - low)) * low / max(1 - high + low, 1e-3)).clip(0, 1)
     total = np.zeros((*luma.shape, 2), np.float32)
     for side in SIDES:
-        seen = resize(grey.astype(np.float32), _sized(luma.shape, side, network.traits.multiple))
+        seen = resize(grey.astype(np.float32), _sized(luma.shape, side, network.traits["multiple"]))
         for way in (1, -1):
-            request = Request(cv2.merge([np.ascontiguousarray(seen[:, ::way])] * 3), np.zeros(seen.shape, bool))
-            answer = network.run(request)["chroma"][0].transpose(1, 2, 0)[:, ::way]
+            answer = network.run({"grey": 2 * seen[None, None, :, ::way] - 1})["chroma"][0].transpose(1, 2, 0)[:, ::way]
             total += resize(np.ascontiguousarray(answer), luma.shape, cv2.INTER_LINEAR)
     return total / (2 * len(SIDES))
 

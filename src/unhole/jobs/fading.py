@@ -4,8 +4,8 @@ import numpy as np
 
 from unhole.images import Picture
 from unhole.images.tones import Tones, bands
+from unhole.jobs import chroma
 from unhole.pixels import LUMA
-from unhole.tasks import chroma
 
 TAILS = 0.2, 99.8  # per cent: the tones that stand for black and white
 BLACK, WHITE = 0.02, 0.96  # where they go; those beyond are squeezed, not clipped

@@ -11,8 +11,8 @@ from skimage import data
 
 import unhole
 from unhole import UnholeError, UnholeWarning, images
-from unhole.methods.registry import WEIGHTS
-from unhole.tasks import chroma
+from unhole.jobs import chroma
+from unhole.runtime import WEIGHTS
 
 COLOUR = data.astronaut()[:256, 100:356]
 GREY = cv2.cvtColor(COLOUR, cv2.COLOR_RGB2GRAY)

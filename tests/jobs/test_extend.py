@@ -7,7 +7,7 @@ from scenes import error, photo
 
 import unhole
 from unhole import UnholeError, UnholeWarning, images
-from unhole.tasks import extend
+from unhole.jobs import extend
 
 IMAGE = photo((48, 64))
 ICC = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()

@@ -10,8 +10,8 @@ import onnxruntime
 from unhole import threads
 from unhole.atomic import publish
 from unhole.errors import UnholeError
-from unhole.methods.cache import cache_folder
-from unhole.methods.registry import WEIGHTS
+from unhole.runtime import WEIGHTS
+from unhole.runtime.cache import cache_folder
 
 CPU = "CPUExecutionProvider"
 GPU_PROVIDERS = ("CUDAExecutionProvider", "MIGraphXExecutionProvider", "ROCMExecutionProvider", "DmlExecutionProvider")

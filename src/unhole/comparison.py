@@ -1,5 +1,6 @@
 """A labelled sheet of what several methods make of one hole."""
 
+import dataclasses
 import math
 import time
 from collections.abc import Iterable, Iterator
@@ -7,11 +8,12 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
-from unhole import api, images
+from unhole import images
 from unhole.errors import UnholeError
 from unhole.geometry import Box
 from unhole.images.colours import Colours
-from unhole.methods.base import Method
+from unhole.jobs.find import Find
+from unhole.jobs.remove import Remove
 from unhole.pipeline.fill import Marks
 
 SMALLEST_VIEW = 256  # pixels of the picture along a tile's side, if it has so many
@@ -21,9 +23,7 @@ PAPER, INK, MARK = (255, 255, 255), (20, 20, 20), (255, 0, 160)
 Tile = tuple[Image.Image, str, float | None]  # with its label and its seconds
 
 
-def tiles(
-    picture: images.Picture, marks: Marks, methods: Iterable[tuple[str, Method]], seed: int, size: int
-) -> Iterator[Tile]:
+def tiles(picture: images.Picture, marks: Marks, jobs: Iterable[Remove], size: int) -> Iterator[Tile]:
     """The picture with its hole marked, then each method's fill: cropped round the hole, and no longer than `size`."""
     hole, colours = Box.around(marks.hole), Colours(picture)
     if not hole.area:
@@ -41,12 +41,12 @@ def tiles(
         return image
 
     yield shown(picture.pixels, marked=True), "mask", None
-    for label, method in methods:
-        _warm_up(method)
+    for job in jobs:
+        _warm_up(job)
         start = time.perf_counter()
-        filled = api.fill_picture(picture, marks, method, seed)
+        filled = dataclasses.replace(job, hole=Find(avoid=marks.avoid))(picture, marks.hole).pixels
         seconds = time.perf_counter() - start
-        yield shown(filled), label, seconds
+        yield shown(filled), str(job.method), seconds
 
 
 def draw(tiles: list[Tile]) -> np.ndarray:
@@ -66,9 +66,9 @@ def draw(tiles: list[Tile]) -> np.ndarray:
     return np.asarray(sheet)
 
 
-def _warm_up(method: Method) -> None:
+def _warm_up(job: Remove) -> None:
     """Fill a little noise, so that loading and compiling are not timed."""
     noise, hole = np.random.default_rng(0).integers(0, 256, (12, 12, 3), np.uint8), np.zeros((96, 96), bool)
     hole[32:64, 32:64] = True
     pixels = np.array(Image.fromarray(noise).resize(hole.shape, Image.Resampling.BICUBIC))
-    api.fill_picture(images.from_array(pixels), Marks(hole), method, 0)
+    job(images.from_array(pixels), hole)

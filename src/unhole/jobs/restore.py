@@ -10,17 +10,17 @@ from unhole.errors import UnholeError, whole
 from unhole.geometry import dilate
 from unhole.images import MAX_PIXELS, Edit, Picture, Reshape, read_mask
 from unhole.images.picture import COLOUR_CHANNELS
-from unhole.methods import registry
-from unhole.pipeline.fill import Marks
-from unhole.tasks.fading import correct_fading
-from unhole.tasks.noise import reduce_noise
-from unhole.tasks.remove import Mask, fill_picture
+from unhole.jobs import Job
+from unhole.jobs.fading import correct_fading
+from unhole.jobs.marks import Source
+from unhole.jobs.noise import reduce_noise
+from unhole.jobs.remove import Remove
 
 HALO = 1  # pixels round what is found that go with it: a scanner's blur and sharpening spread a mark
 
 
 @dataclass(frozen=True)
-class Restore:
+class Restore(Job):
     damage: bool = True
     denoise: bool = True
     fading: bool = True
@@ -31,24 +31,24 @@ class Restore:
         whole("seed", self.seed)
         Search.of(self.find if self.damage else ())
 
-    def __call__(self, picture: Picture, mask: Mask | Picture | None = None, max_pixels: int = MAX_PIXELS) -> Edit:
+    def check(self, *, masked: bool) -> None:
+        if masked and not self.damage:
+            raise UnholeError("A mask marks the damage to fill, but filling damage is turned off.")
+
+    def __call__(self, picture: Picture, mask: Source | Picture | None = None, max_pixels: int = MAX_PIXELS) -> Edit:
+        self.check(masked=mask is not None)
         if picture.colour == "data":
             raise UnholeError("Only a grey or colour photograph can be restored; this holds other data.")
         hole = self._damage(picture, mask, max_pixels)
-        if hole.any():
-            pixels = fill_picture(picture, Marks(hole), registry.find("auto"), self.seed)
-        else:
-            pixels = picture.pixels.copy()
+        pixels = Remove(seed=self.seed)(picture, hole).pixels if hole.any() else picture.pixels.copy()
         work = dataclasses.replace(picture, pixels=pixels)
         if not any([self.denoise and reduce_noise(work), self.fading and correct_fading(work)]):
             return Edit(picture, pixels, hole)
         plain = picture.palette is not None and not picture.palette.is_ramp(8)  # a palette lacks the new tones
         return Edit(picture, pixels, np.ones_like(hole), Reshape(colours=plain * COLOUR_CHANNELS[picture.colour]))
 
-    def _damage(self, picture: Picture, mask: Mask | Picture | None, max_pixels: int) -> np.ndarray:
+    def _damage(self, picture: Picture, mask: Source | Picture | None, max_pixels: int) -> np.ndarray:
         shape = picture.pixels.shape[:2]
-        if mask is not None and not self.damage:
-            raise UnholeError("A mask marks the damage to fill, but filling damage is turned off.")
         if mask is not None:
             return read_mask(mask, shape, max_pixels=max_pixels)
         return dilate(Search.of(self.find).mask(picture), HALO) if self.damage else np.zeros(shape, bool)
