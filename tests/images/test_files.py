@@ -7,14 +7,16 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import imagecodecs
 import numpy as np
 import pytest
 from images import kit
 from images.kit import box, encoded, refill, scene
 from PIL import Image
 
-from unhole import UnholeError
+from unhole import UnholeError, UnholeWarning
 from unhole.images import check_destination, read_picture, write_picture
+from unhole.images.formats import result_format, result_suffix
 
 SUFFIXES = (*kit.WITH_METADATA, ".bmp")
 
@@ -144,12 +146,17 @@ def test_threads_can_share_a_picture(files, tmp_path, suffix):
         assert list(pool.map(work, range(4, 20))) == [work(index) for index in range(4)] * 4
 
 
-def test_heic_without_its_extra_names_the_install_command(files, tmp_path, monkeypatch):
+def test_heic_without_its_extra_is_read_and_saved_as_jpeg(files, save, tmp_path, monkeypatch):
+    deep = save("deep.avif", imagecodecs.avif_encode(scene().astype(np.uint16) << 2, 90, bitspersample=10))
+    deep, expected = refill(deep, ".heic")[0], read_picture(files[".heic"]).pixels
     monkeypatch.setitem(sys.modules, "pillow_heif", None)
     monkeypatch.delitem(sys.modules, "unhole.images.formats.heic")
-    with pytest.raises(UnholeError, match=r'pip install "\.\[heif\]"'):
-        read_picture(files[".heic"])
-    with pytest.raises(UnholeError, match="heif extra"):
+    assert np.array_equal(read_picture(files[".heic"]).pixels, expected)
+    assert (result_format("HEIC").name, result_suffix(".HEIC"), result_suffix(".PNG")) == ("JPEG", ".jpg", ".PNG")
+    with pytest.warns(UnholeWarning, match="10 bits were rounded"):
+        result, filled, _ = refill(deep, ".jpg")
+    assert abs(read_picture(result).pixels - filled / 257).mean() < 2.5
+    with pytest.raises(UnholeError, match=r'use \.jpg.*pip install "\.\[heif\]"'):
         check_destination(None, tmp_path / "a.heic", overwrite=False)
 
 

@@ -10,6 +10,7 @@ from unhole.images.files import (
 )
 from unhole.images.masks import mask_of, read_mask
 from unhole.images.memory import from_array, from_pillow, to_pillow
+from unhole.images.pages import each_page
 from unhole.images.picture import MAX_PIXELS, Picture
 from unhole.images.reshape import Edit, Reshape
 
@@ -21,6 +22,7 @@ __all__ = [
     "check_destination",
     "check_format",
     "decode_picture",
+    "each_page",
     "encode_picture",
     "from_array",
     "from_pillow",

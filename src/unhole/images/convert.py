@@ -7,7 +7,7 @@ import numpy as np
 
 from unhole.errors import UnholeError, UnholeWarning
 from unhole.images.codings import Palette, Widened, white
-from unhole.images.formats import BMP, JPEG, TIFF, Format
+from unhole.images.formats import BMP, JPEG, TIFF, Format, result_format
 from unhole.images.metadata.profiles import from_codes
 from unhole.images.picture import COLOUR_CHANNELS, Picture, as_displayed, as_stored
 
@@ -15,6 +15,8 @@ from unhole.images.picture import COLOUR_CHANNELS, Picture, as_displayed, as_sto
 def check_conversion(picture: Picture, target: Format) -> None:
     """Refuse a format that cannot hold the picture."""
     pixels = picture.pixels
+    if picture.pages and picture.pages.every and target is not TIFF:
+        raise UnholeError(f"{target.name} cannot hold {len(picture.pages.stored)} pages; use .tif, or choose one page")
     if picture.format == target.name and not picture.rebuilt:
         if target is JPEG and picture.details is None:
             raise UnholeError("an arithmetic-coded or lossless JPEG cannot be changed block by block; use .png or .tif")
@@ -27,7 +29,7 @@ def check_conversion(picture: Picture, target: Format) -> None:
         lost = "CMYK"
     elif pixels.dtype.kind != "u":
         lost = f"{pixels.dtype} samples"
-    elif picture.bits > max(target.depths):
+    elif picture.bits > max(target.depths) and not _stands_in(target, picture):
         lost = f"{picture.bits}-bit samples"
     elif not target.alpha and picture.alpha is not None and pixels[..., picture.alpha].min() < white(pixels.dtype):
         lost = "transparency"
@@ -38,7 +40,18 @@ def check_conversion(picture: Picture, target: Format) -> None:
     raise UnholeError(f"{target.name} cannot hold {lost}; use .tif or the picture's own format")
 
 
-def convert(picture: Picture, samples: np.ndarray, target: Format) -> Picture:
+def prepared(
+    picture: Picture, filled: np.ndarray, changed: np.ndarray, target: Format
+) -> tuple[Picture, np.ndarray, np.ndarray]:
+    """The picture, its new samples and where they changed, as the writer of `target` takes them."""
+    samples = picture.store(filled, changed)
+    if picture.rebuilt or picture.format != target.name or (target is TIFF and picture.details is None):
+        picture = dataclasses.replace(_convert(picture, samples, target), pages=picture.pages)
+        samples = picture.samples
+    return picture, samples, as_stored(changed, picture.metadata.orientation)
+
+
+def _convert(picture: Picture, samples: np.ndarray, target: Format) -> Picture:
     """A picture of the given samples, stored in a way that `target` can write."""
     metadata, palette, bits = dataclasses.replace(picture.metadata), picture.palette, picture.bits
     if not target.cicp:
@@ -46,7 +59,7 @@ def convert(picture: Picture, samples: np.ndarray, target: Format) -> Picture:
     if target is BMP:  # it has no orientation
         samples, metadata.orientation = as_displayed(samples, metadata.orientation), 1
         if metadata.exif.children or metadata.xmp or metadata.photoshop or metadata.text or _says_more(picture):
-            warnings.warn("BMP cannot hold EXIF, XMP, IPTC or text, so they are left out.", UnholeWarning, stacklevel=3)
+            warnings.warn("BMP cannot hold EXIF, XMP, IPTC or text, so they are left out.", UnholeWarning, stacklevel=4)
     needs_rgb = metadata.icc[16:20] == b"RGB "
     if palette and bits in target.palettes and not palette.has_alpha and not (needs_rgb and picture.colour == "grey"):
         if Palette(palette.table[::-1]).is_ramp(bits):
@@ -61,13 +74,22 @@ def convert(picture: Picture, samples: np.ndarray, target: Format) -> Picture:
     if colour == "grey" and (needs_rgb or (target is BMP and alpha)):
         pixels, colour, alpha = pixels[..., [0, 0, *range(pixels.shape[2])]], "rgb", alpha and alpha + 2
     codings, depth = [], 8 * pixels.itemsize
-    if depth == 16 and depth not in target.depths:
+    if depth == 16 and _stands_in(target, picture):
+        message = f"The HEIC's {bits} bits were rounded to JPEG's 8. A .png or .avif keeps them."
+        warnings.warn(message, UnholeWarning, stacklevel=4)
+        pixels, depth = ((pixels.astype(np.uint32) + 128) // 257).astype(np.uint8), 8
+    elif depth == 16 and depth not in target.depths:
         depth = min(choice for choice in target.depths if choice >= bits)
         codings.append(Widened(depth))
         pixels = codings[0].store(pixels)
     return Picture.of(
         pixels, *codings, channels=(colour, alpha), bits=depth, metadata=metadata, lossless=picture.lossless
     )
+
+
+def _stands_in(target: Format, picture: Picture) -> bool:
+    """Whether `target` is written because the picture's own format cannot be."""
+    return picture.format != target.name == JPEG.name and result_format(picture.format) is target
 
 
 def _says_more(picture: Picture) -> bool:

@@ -3,20 +3,22 @@
 import contextlib
 import contextvars
 import logging
+import numbers
 import os
 import warnings
 from collections.abc import Iterator
 from pathlib import Path
-from typing import IO
+from typing import IO, Literal
 
 import numpy as np
 
 from unhole.atomic import EXISTS, publish
-from unhole.errors import TooLarge, UnholeError, UnholeWarning
-from unhole.images.convert import check_conversion, convert
-from unhole.images.formats import Format, by_content, by_suffix
-from unhole.images.picture import MAX_PIXELS, Picture, as_stored
+from unhole.errors import TooLarge, UnholeError, UnholeWarning, needs
+from unhole.images.convert import check_conversion, prepared
+from unhole.images.formats import TIFF, Format, by_content, by_suffix
+from unhole.images.picture import MAX_PIXELS, Picture, check_page
 
+PageChoice = int | Literal["all"] | None
 UNREADABLE = "it is damaged, or of an unsupported kind"
 REENCODED = (
     "These margins do not fit the JPEG's blocks, so all of it was encoded again. "
@@ -29,22 +31,33 @@ for _codec in ("imagecodecs", "tifffile"):
     logging.getLogger(_codec).addFilter(lambda record: not _quiet.get())
 
 
-def read_picture(path: str | os.PathLike[str], *, max_pixels: int = MAX_PIXELS) -> Picture:
-    """The picture in a file, as displayed. The content tells the format, and the header whether it is too large."""
-    with _explained(f"Cannot read {path}", UNREADABLE), Path(path).open("rb") as file:
-        return _decoded(by_content(file.peek(64)), file.read(), max_pixels)
+def read_picture(path: str | os.PathLike[str], *, max_pixels: int = MAX_PIXELS, page: PageChoice = None) -> Picture:
+    """The picture in a file, as displayed. The content tells the format, and the header whether it is too large.
+
+    A TIFF of several pages is refused, unless `page` is a number from 1, or "all" for `each_page` to go through them.
+    """
+    with explained(f"Cannot read {path}", UNREADABLE), Path(path).open("rb") as file:
+        return _decoded(by_content(file.peek(64)), file.read(), max_pixels, page)
 
 
-def decode_picture(file: IO[bytes], name: str, *, max_pixels: int = MAX_PIXELS) -> Picture:
+def decode_picture(file: IO[bytes], name: str, *, max_pixels: int = MAX_PIXELS, page: PageChoice = None) -> Picture:
     """`read_picture` for a file that is open at its start, such as an upload. Errors call it `name`."""
-    with _explained(f"Cannot read {name}", UNREADABLE):
+    with explained(f"Cannot read {name}", UNREADABLE):
         kind = by_content(file.read(64))
         file.seek(0)
-        return _decoded(kind, file.read(), max_pixels)
+        return _decoded(kind, file.read(), max_pixels, page)
 
 
-def _decoded(kind: Format, data: bytes, max_pixels: int) -> Picture:
-    picture = kind.load().read(data, max_pixels)
+def _decoded(kind: Format, data: bytes, max_pixels: int, page: PageChoice) -> Picture:
+    number = 1 if page is None or page == "all" else page
+    if not isinstance(number, numbers.Integral) or number < 1:
+        raise UnholeError(f"pages are counted from 1, so there is no page {page!r}")
+    if kind is TIFF and page is not None:
+        picture = TIFF.load().read(data, max_pixels, number)
+        picture.pages = picture.pages and picture.pages._replace(every=page == "all")
+    else:
+        check_page(number, 1)
+        picture = kind.load().read(data, max_pixels)
     picture.format, picture.data = kind.name, data
     return picture
 
@@ -52,7 +65,7 @@ def _decoded(kind: Format, data: bytes, max_pixels: int) -> Picture:
 def check_destination(picture: Picture | None, destination: str | os.PathLike[str], *, overwrite: bool) -> None:
     """Raise now what `write_picture` would raise later."""
     path = Path(destination)
-    with _explained(f"Cannot write {destination}"):
+    with explained(f"Cannot write {destination}"):
         if path.is_dir():
             raise UnholeError("it is a folder")
         target = by_suffix(path.suffix)
@@ -67,11 +80,11 @@ def check_destination(picture: Picture | None, destination: str | os.PathLike[st
 
 def check_format(picture: Picture | None, target: Format, name: str) -> None:
     """Raise now what `encode_picture` would raise later."""
-    with _explained(f"Cannot write {name}"):
+    with explained(f"Cannot write {name}"):
+        if not target.writable:
+            raise UnholeError(f"use .jpg, since writing HEIC {needs('heif')}")
         if picture is not None:
             check_conversion(picture, target)
-        if target.name == "HEIC":
-            target.load()
 
 
 def write_picture(
@@ -85,27 +98,23 @@ def write_picture(
     """Write `filled`, which differs from the picture only where `changed`, in the format that the suffix names."""
     check_destination(picture, destination, overwrite=overwrite)
     pieces = encode_picture(picture, filled, changed, by_suffix(Path(destination).suffix), str(destination))
-    with _explained(f"Cannot write {destination}"):
+    with explained(f"Cannot write {destination}"):
         publish(pieces, Path(destination).resolve(), overwrite=overwrite)
 
 
 def encode_picture(picture: Picture, filled: np.ndarray, changed: np.ndarray, target: Format, name: str) -> list[bytes]:
     """The file that `write_picture` writes, in pieces. Errors call it `name`."""
     check_format(picture, target, name)
-    with _explained(f"Cannot write {name}", f"the {target.name} encoder failed"):
-        if picture.format == target.name and not changed.any():
+    with explained(f"Cannot write {name}", f"the {target.name} encoder failed"):
+        if picture.format == target.name and not changed.any() and not (picture.pages and picture.pages.changed):
             return [picture.data]
-        samples = picture.store(filled, changed)
         if picture.rebuilt and picture.format == target.name == "JPEG" and not changed.all():
             warnings.warn(REENCODED, UnholeWarning, stacklevel=4)
-        if picture.rebuilt or picture.format != target.name or (target.name == "TIFF" and picture.details is None):
-            picture = convert(picture, samples, target)
-            samples = picture.samples
-        return target.load().write(picture, samples, as_stored(changed, picture.metadata.orientation))
+        return target.load().write(*prepared(picture, filled, changed, target))
 
 
 @contextlib.contextmanager
-def _explained(failure: str, cause: str = "the path is not valid") -> Iterator[None]:
+def explained(failure: str, cause: str = "the path is not valid") -> Iterator[None]:
     """Turn whatever a codec or the system raises into one sentence that names the file."""
     token = _quiet.set(True)
     try:

@@ -1,7 +1,8 @@
 """A picture as displayed, with all that is needed to store it again."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
@@ -10,10 +11,20 @@ from unhole.images.codings import Coding, Palette, white
 from unhole.images.metadata import Metadata
 
 MAX_PIXELS = 500_000_000
+RAW = "it is a camera's raw file; develop it first"
 NO_DATA = 1e30  # rasters mark their gaps with values this large, as well as with NaN
 
 Colour = Literal["grey", "rgb", "cmyk", "data"]
 COLOUR_CHANNELS = {"grey": 1, "rgb": 3, "cmyk": 4}
+
+
+class Pages(NamedTuple):
+    """The pages of a TIFF file, seen from one of them."""
+
+    number: int  # of this one, from 1
+    stored: Sequence[Any]  # all of them, as the TIFF writer takes them
+    every: bool = False  # a job is meant for all
+    changed: bool = False  # some of `stored` are no longer the file's
 
 
 @dataclass(eq=False, repr=False)
@@ -34,6 +45,7 @@ class Picture:
     rebuilt: bool = False  # it has been reshaped, and must be written as if it came from another format
     nodata: float | None = None  # the stored value of cells without a measurement, which `missing` finds; may be NaN
     wraps: bool = False  # its left and right sides, as displayed, meet
+    pages: Pages | None = None  # if it is one page of several
 
     @classmethod
     def of(
@@ -128,3 +140,8 @@ def check_header(width: int, height: int, max_pixels: int, frames: int = 1) -> N
         raise TooLarge(f"it has {width}×{height} pixels, over the limit of {max_pixels:,}", width * height)
     if frames > 1:
         raise UnholeError("it has several frames or pages; save the one to be filled as a file of its own")
+
+
+def check_page(number: int, count: int) -> None:
+    if number > count:
+        raise UnholeError(f"it has {count} page{'s' * (count > 1)}, so there is no page {number}")

@@ -58,7 +58,8 @@ class Reshape(NamedTuple):
         metadata.icc = for_rgb(metadata.icc) if self.colours == 3 else metadata.icc
         details = self._details(picture, samples, margins[:, 0])
         new = Picture.of(samples, *codings, channels=(colour, alpha), bits=bits, metadata=metadata, details=details)
-        return dataclasses.replace(new, lossless=picture.lossless, format=picture.format, rebuilt=details is None)
+        kept: dict[str, Any] = {name: getattr(picture, name) for name in ("lossless", "format", "pages")}
+        return dataclasses.replace(new, **kept, rebuilt=details is None)
 
     def aligned(self, picture: Picture) -> "Reshape":
         """With the margins shared out so that a JPEG's blocks can be kept."""

@@ -5,11 +5,12 @@ The module of a format is imported when it is first met. It has `read(data, max_
 """
 
 import importlib
+import importlib.util
 import re
 from dataclasses import dataclass
 from types import ModuleType
 
-from unhole.errors import UnholeError, needs
+from unhole.errors import UnholeError
 
 
 @dataclass(frozen=True)
@@ -24,13 +25,13 @@ class Format:
     cicp: bool = False
     largest: int = 2**31 - 1  # side
 
+    @property
+    def writable(self) -> bool:
+        """Whether its encoder is installed."""
+        return self is not HEIC or importlib.util.find_spec("pillow_heif") is not None
+
     def load(self) -> ModuleType:
-        try:
-            return importlib.import_module(f"{__name__}.{self.name.lower()}")
-        except ModuleNotFoundError as error:
-            if error.name != "pillow_heif":
-                raise
-            raise UnholeError(f"HEIC {needs('heif')}") from error
+        return importlib.import_module(f"{__name__}.{self.name.lower()}")
 
 
 BRAND = rb"....ftyp(?:%b|m[is]f1(?:....){1,12}?%b)"
@@ -53,6 +54,17 @@ def by_content(head: bytes) -> Format:
             return candidate
     names = ", ".join(candidate.name for candidate in FORMATS)
     raise UnholeError(f"it is not a picture in a supported format ({names})" if head else "it is empty")
+
+
+def result_format(name: str | None) -> Format:
+    """What a picture of this format is saved as by default: the same, or JPEG for lack of an encoder."""
+    own = next((kind for kind in FORMATS if kind.name == name), PNG)
+    return own if own.writable else JPEG
+
+
+def result_suffix(suffix: str) -> str:
+    """The same for a file's suffix."""
+    return JPEG.suffixes[0] if suffix.lower() in HEIC.suffixes and not HEIC.writable else suffix
 
 
 def by_suffix(suffix: str) -> Format:

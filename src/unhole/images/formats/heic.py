@@ -1,21 +1,24 @@
-"""HEIC files, which need the `heif` extra."""
+"""HEIC files. Writing them needs the `heif` extra."""
 
+import importlib
 import io
 
 import numpy as np
-import pillow_heif
 
 from unhole.images.codings import Premultiplied, Widened
+from unhole.images.formats import HEIC
 from unhole.images.formats.heif import colour_codes, read_header, with_metadata
 from unhole.images.picture import Picture, as_stored
 
 QUALITY = 70
+library = importlib.import_module("pillow_heif" if HEIC.writable else "pi_heif")  # the same, less the GPL encoder
 
 
 def read(data: bytes, max_pixels: int) -> Picture:
     header = read_header(data, max_pixels)
-    file = pillow_heif.open_heif(io.BytesIO(data), convert_hdr_to_8bit=False, hdr_to_16bit=False)
-    samples, bits = np.atleast_3d(np.asarray(file))[:, : file.size[0]], file.info["bit_depth"]
+    file = library.open_heif(io.BytesIO(data), convert_hdr_to_8bit=False, hdr_to_16bit=False)
+    samples = np.atleast_3d(np.asarray(file))[:, : file.size[0]].copy()  # pi-heif frees its memory with `file`
+    bits = file.info["bit_depth"]
     if file.premultiplied_alpha:
         colours, wide = samples.shape[2] - 1, Widened(bits)
         straight = Premultiplied(colours, colours).expand
@@ -27,7 +30,7 @@ def write(picture: Picture, samples: np.ndarray, changed: np.ndarray) -> list[by
     (height, width, channels), bits, out = samples.shape, picture.bits, io.BytesIO()
     primaries, transfer, matrix = colour_codes(picture)
     chroma = picture.details[b"hvcC"][16] & 3 if picture.details else 1  # phones decode 4:2:0 in hardware
-    pillow_heif.encode(
+    library.encode(
         ("L", "LA", "RGB", "RGBA")[channels - 1] + ("" if bits == 8 else f";{bits}"),
         (width, height),
         samples.tobytes(),

@@ -16,7 +16,7 @@ from unhole.images.metadata.directory import BYTE, LONG, LONG8, SHORT, UNDEFINED
 from unhole.images.metadata.exif import IPTC_TAG, clean_tags
 from unhole.images.metadata.photoshop import IPTC, clean_resources, read_resources, write_resources
 from unhole.images.metadata.xmp import clean_xmp
-from unhole.images.picture import COLOUR_CHANNELS, Colour, Picture, check_header
+from unhole.images.picture import COLOUR_CHANNELS, RAW, Colour, Pages, Picture, check_header, check_page
 
 WIDTH, HEIGHT, BITS, COMPRESSION, PHOTOMETRIC, FILL_ORDER, SAMPLES, ROWS = 256, 257, 258, 259, 262, 266, 277, 278
 FAX_OPTIONS, PREDICTOR, COLOUR_MAP, EXTRA_SAMPLES, SAMPLE_FORMAT, JPEG_TABLES = 292, 317, 320, 338, 339, 347
@@ -24,7 +24,8 @@ XMP, PHOTOSHOP, ICC = 700, 34377, 34675
 # The tags that say how samples are stored. All others describe the picture.
 LAYOUT = {*range(254, 260), 262, 266, 277, 278, 280, 281, 284, 292, 293, 317, 320, 322, 323, 332, *range(338, 342)}
 LAYOUT |= {347, 512, *range(529, 533), 32997, 32998, 50674}
-JPEG, DEFLATE, WEBP = 7, 8, 50001
+OLD_JPEG, JPEG, DEFLATE, WEBP = 6, 7, 8, 50001
+MAX_PAGES = 20_000
 FAX = {2: "tiff_ccitt", 3: "group3", 4: "group4"}
 LOSSLESS = {1, 5, DEFLATE, 32773, 32946, 34925, 50000}  # none, LZW, Deflate, PackBits, Deflate, LZMA, Zstandard
 
@@ -37,52 +38,68 @@ class Layout(NamedTuple):
     big: bool = False
 
 
-def read(data: bytes, max_pixels: int) -> Picture:
+class Page(NamedTuple):
+    """One directory of a file, with its samples still compressed."""
+
+    metadata: Metadata
+    layout: Layout
+    at: int = 0  # where the directory was found
+
+
+def read(data: bytes, max_pixels: int, number: int | None = None) -> Picture:
+    """The only page, or the page with this number, from 1."""
     with tifffile.TiffFile(io.BytesIO(data)) as file:
-        page = file.pages.first
-        others = [
-            other
-            for other in itertools.islice(file.pages, 1, 64)
-            if other.offset != page.offset and not other.aspage().is_reduced
-        ]
+        first, found = file.pages.first, _full_pages(file)
+        if file.is_dng or (first.is_reduced and first.subifds):
+            raise UnholeError(RAW)
+        check_header(first.imagewidth, first.imagelength, max_pixels, len(found) if number is None else 1)
         stacked = (file.imagej_metadata or {}).get("images", 1)  # ImageJ may write one directory for a whole stack
-        check_header(page.imagewidth, page.imagelength, max_pixels, max(len(others) + page.imagedepth, stacked))
-        if file.is_dng or (page.is_reduced and page.subifds):
-            raise UnholeError("it is a camera's raw file; develop it first")
-        if page.dtype is None or page.dtype.kind not in "buif" or not isinstance(page.bitspersample, int):
-            raise UnholeError("its type of sample is not supported")
-        if (values_held := max(page.size, np.prod(page.chunks, dtype=float))) > max(8 * max_pixels, 2**24):
-            message = f"its {page.samplesperpixel} channels or its tiles go over the limit of {max_pixels:,}"
-            raise TooLarge(message, int(values_held) // 8 + 1)
-        spans = list(zip(page.dataoffsets, page.databytecounts, strict=True))
-        big, order = file.is_bigtiff, file.byteorder
-        values = [(start, size) for _, _, start, size in entries(data, page.offset, order, big=big)]
-        (last,) = struct.unpack_from(order + ("Q" if big else "I"), data, file.pages.next_page_offset or 0)
-        if len(spans) < np.prod(page.chunked) or any(
-            at + size > len(data) for at, size in [*spans, *values, (last, 2)]
-        ):
+        if stacked > len(found) or any(page.imagedepth > 1 for page in found):
+            raise UnholeError("its slices are stored as one volume; save it with a page for each slice")
+        check_page(number or 1, len(found))
+        word = file.byteorder + ("Q" if file.is_bigtiff else "I")
+        if struct.unpack_from(word, data, file.pages.next_page_offset or 0)[0] + 2 > len(data):
             raise UnholeError("it is cut short")
-        planes, tags = page.asarray(squeeze=False)[:, 0], read_directory(data)
-        storing = _storing(tags, page)
-    samples = planes[0] if len(planes) == 1 else np.moveaxis(planes[..., 0], 0, -1)
-    samples = samples.astype(np.uint8) if samples.dtype == bool else samples
-    size = (page.tilelength, page.tilewidth) if page.is_tiled else (page.rowsperstrip, page.imagewidth)
-    pieces = [memoryview(data)[start : start and start + length] for start, length in spans]  # an empty one is at 0
-    layout = Layout(storing, (*size, planes.shape[-1]), page.is_tiled, pieces, big)
-    codings, channels = _interpret(page, samples)
-    return Picture.of(
-        samples,
-        *codings,
-        channels=channels,
-        bits=page.bitspersample,
-        metadata=_read_metadata(tags, data),
-        lossless=page.compression not in (6, JPEG),
-        details=layout if page.compression in {*LOSSLESS, *FAX, JPEG, WEBP} else None,
-    )
+        stored, budget = [], 2 * len(data) + 2**24  # pages that share their parts must not multiply the file
+        for page in found:
+            stored.append(_stored(page, data))
+            budget -= sum(map(len, stored[-1].layout.pieces)) + sum(tag.valuebytecount for tag in page.tags)
+            if budget < 0 < len(found) - 1:
+                raise UnholeError("its pages overlap")
+        index = (number or 1) - 1
+        picture = _decoded(found[index], stored[index], max_pixels)
+    picture.pages = Pages(index + 1, stored) if len(stored) > 1 else None
+    return picture
+
+
+def read_page(data: bytes, stored: Page, max_pixels: int) -> Picture:
+    """Another page of a file that `read` has been through."""
+    with tifffile.TiffFile(io.BytesIO(data), is_ome=False) as file:
+        file.filehandle.seek(stored.at)
+        return _decoded(tifffile.TiffPage(file, index=0), stored, max_pixels)
 
 
 def write(picture: Picture, samples: np.ndarray, changed: np.ndarray) -> list[bytes]:
-    metadata, layout = picture.metadata, picture.details or _new_layout(picture)
+    pages = list(picture.pages.stored) if picture.pages else []
+    number = picture.pages.number if picture.pages else 1
+    pages[number - 1 : number] = [compressed(picture, samples, changed)]
+    directories = [_tags(page) for page in pages]
+    pieces = [piece for page in pages for piece in page.layout.pieces]
+    big, head = any(page.layout.big for page in pages) or sum(map(len, pieces)) > 2**32 - 2**27, b""
+    for _ in range(2):  # the first round finds where the samples start. ImageJ needs those of all pages in one run
+        start = len(head)
+        for tags, page in zip(directories, pages, strict=True):
+            sizes = [len(piece) for piece in page.layout.pieces]
+            starts = ((start + np.cumsum(sizes) - sizes) * np.sign(sizes)).tolist()  # an empty piece is at 0
+            for tag, values in zip((324, 325) if page.layout.tiled else (273, 279), (starts, sizes), strict=True):
+                tags.put(tag, LONG8 if big else LONG, values)
+            start += sum(sizes)
+        head = directories[0].serialise(*directories[1:], big=big)
+    return [head, *pieces]
+
+
+def compressed(picture: Picture, samples: np.ndarray, changed: np.ndarray) -> Page:
+    layout = picture.details or _new_layout(picture)
     (tall, wide, deep), (height, width, channels) = layout.block, samples.shape
     pieces: list[Any] = []
     corners = itertools.product(range(0, channels, deep), range(0, height, tall), range(0, width, wide))
@@ -93,21 +110,63 @@ def write(picture: Picture, samples: np.ndarray, changed: np.ndarray) -> list[by
             block = samples[top : top + tall, left : left + wide, channel : channel + deep]
             piece = _compress(block, hole, piece, layout, picture.bits)
         pieces.append(piece)
+    return Page(picture.metadata, layout._replace(pieces=pieces))
 
+
+def _full_pages(file: Any) -> list[Any]:
+    """The first page, and the others that are no reduced copy."""
+    pages = {page.offset: page.aspage() for page in itertools.islice(file.pages, MAX_PAGES + 1)}
+    if len(pages) > MAX_PAGES:
+        raise UnholeError(f"it has more than {MAX_PAGES:,} pages")
+    return [page for index, page in enumerate(pages.values()) if not (index and page.is_reduced)]
+
+
+def _stored(page: Any, data: bytes) -> Page:
+    big, order = page.parent.is_bigtiff, page.parent.byteorder
+    spans = list(zip(page.dataoffsets, page.databytecounts, strict=True))
+    values = [(start, size) for _, _, start, size in entries(data, page.offset, order, big=big)]
+    if len(spans) < np.prod(page.chunked) or any(at + size > len(data) for at, size in [*spans, *values]):
+        raise UnholeError("it is cut short")
+    tags = read_directory(data, page.offset)
+    size = (page.tilelength, page.tilewidth) if page.is_tiled else (page.rowsperstrip, page.imagewidth)
+    pieces = [memoryview(data)[start : start and start + length] for start, length in spans]  # an empty one is at 0
+    layout = Layout(_storing(tags, page), (*size, page.shaped[-1]), page.is_tiled, pieces, big)
+    return Page(_read_metadata(tags, data), layout, page.offset)
+
+
+def _decoded(page: Any, stored: Page, max_pixels: int) -> Picture:
+    check_header(page.imagewidth, page.imagelength, max_pixels)
+    if page.dtype is None or page.dtype.kind not in "buif" or not isinstance(page.bitspersample, int):
+        raise UnholeError("its type of sample is not supported")
+    if (values_held := max(page.size, np.prod(page.chunks, dtype=float))) > max(8 * max_pixels, 2**24):
+        message = f"its {page.samplesperpixel} channels or its tiles go over the limit of {max_pixels:,}"
+        raise TooLarge(message, int(values_held) // 8 + 1)
+    planes = page.asarray(squeeze=False)[:, 0]
+    samples = planes[0] if len(planes) == 1 else np.moveaxis(planes[..., 0], 0, -1)
+    samples = samples.astype(np.uint8) if samples.dtype == bool else samples
+    codings, channels = _interpret(page, samples)
+    return Picture.of(
+        samples,
+        *codings,
+        channels=channels,
+        bits=page.bitspersample,
+        metadata=stored.metadata,
+        lossless=page.compression not in (OLD_JPEG, JPEG),
+        details=stored.layout if page.compression in {*LOSSLESS, *FAX, JPEG, WEBP} else None,
+    )
+
+
+def _tags(page: Page) -> Directory:
+    metadata = page.metadata
+    if page.layout.tags.numbers(COMPRESSION) == (OLD_JPEG,):  # its tables lie outside its strips
+        raise UnholeError("a page in TIFF's obsolete kind of JPEG cannot be kept as it is; fill all pages")
     tags = metadata.as_tags().without(LAYOUT)
-    tags.fields |= layout.tags.fields
+    tags.fields |= page.layout.tags.fields
     resources = write_resources(metadata.photoshop) if metadata.photoshop.keys() - {IPTC} else b""
     for tag, kind, value in ((XMP, BYTE, metadata.xmp), (PHOTOSHOP, BYTE, resources), (ICC, UNDEFINED, metadata.icc)):
         if value:
             tags.put(tag, kind, value)
-    sizes = [len(piece) for piece in pieces]
-    big, head = layout.big or sum(sizes) > 2**32 - 2**27, b""
-    for _ in range(2):  # the first round finds where the samples start
-        starts = ((len(head) + np.cumsum(sizes) - sizes) * np.sign(sizes)).tolist()  # an empty piece is at 0
-        for tag, values in zip((324, 325) if layout.tiled else (273, 279), (starts, sizes), strict=True):
-            tags.put(tag, LONG8 if big else LONG, values)
-        head = tags.serialise(big=big)
-    return [head, *pieces]
+    return tags
 
 
 def _storing(tags: Directory, page: Any) -> Directory:
@@ -131,7 +190,7 @@ def _interpret(page: Any, samples: np.ndarray) -> tuple[list[Coding], tuple[Colo
         raise UnholeError(f"TIFF with {count} samples of {bits} bits and photometric {photometric} is not supported")
 
     colours: dict[int, Colour] = {0: "grey", 1: "grey", 2: "rgb", 5: "cmyk"}
-    colour = "rgb" if photometric == 6 and page.compression in (6, JPEG) else colours.get(photometric, "data")
+    colour = "rgb" if photometric == 6 and page.compression in (OLD_JPEG, JPEG) else colours.get(photometric, "data")
     leading = COLOUR_CHANNELS.get(colour, count - len(page.extrasamples))
     extras = [int(kind) for kind in page.extrasamples][: max(0, count - leading)]
     alpha = next((leading + index for index, kind in enumerate(extras) if kind in (1, 2)), None)

@@ -43,8 +43,8 @@ class Directory:
         """A copy, which shares its children."""
         return Directory(self.order, {t: f for t, f in self.fields.items() if t not in tags}, self.children)
 
-    def serialise(self, *, big: bool = False) -> bytes:
-        """A TIFF header and this directory. A maker note stays where it was, as it may point into itself."""
+    def serialise(self, *following: "Directory", big: bool = False) -> bytes:
+        """A TIFF header and a chain of directories. A maker note stays where it was, as it may point into itself."""
         word = "Q" if big else "I"
         width = struct.calcsize(self.order + word)
         out = bytearray(b"II" if self.order == "<" else b"MM")
@@ -73,13 +73,16 @@ class Directory:
                     table.append(item.value.ljust(width, b"\0") if len(item.value) <= width else place(item.value))
             return place(b"".join(table) + bytes(width))
 
-        out[width : 2 * width] = write(self)
+        link = width
+        for directory in (self, *following):
+            out[link : link + width] = write(directory)
+            link = len(out) - width
         pin(before=math.inf)
         return bytes(out)
 
 
-def read_directory(data: bytes) -> Directory:
-    """The first directory of TIFF data, with its EXIF and GPS children. What is damaged is left out."""
+def read_directory(data: bytes, at: int = 0) -> Directory:
+    """A directory of TIFF data, by default the first, with its EXIF and GPS children. What is damaged is left out."""
     order = {b"II": "<", b"MM": ">"}.get(data[:2])
     if order is None or len(data) < 16:
         return Directory()
@@ -97,7 +100,7 @@ def read_directory(data: bytes) -> Directory:
             directory.fields.pop(tag, None)
         return directory
 
-    return read(struct.unpack_from(order + ("8xQ" if big else "4xI"), data)[0], 0)
+    return read(at or struct.unpack_from(order + ("8xQ" if big else "4xI"), data)[0], 0)
 
 
 def entries(data: bytes | bytearray, offset: int, order: str, *, big: bool = False) -> Iterator[tuple[int, ...]]:
