@@ -1,7 +1,5 @@
 """What unhole raises and warns."""
 
-import numbers
-
 
 class UnholeError(ValueError):
     """Bad input. The message names the cause, and is meant for the person who gave it."""
@@ -22,9 +20,3 @@ class UnholeWarning(UserWarning):
 def needs(extra: str) -> str:
     """The end of a sentence that tells how to install an extra."""
     return f'needs the {extra} extra: run pip install ".[{extra}]" in a clone of unhole'
-
-
-def whole(name: str, value: int) -> int:
-    if not isinstance(value, numbers.Integral) or value < 0:
-        raise UnholeError(f"{name} must be a whole number, 0 or more, not {value!r}.")
-    return int(value)

@@ -2,7 +2,8 @@
 
 from typing import TYPE_CHECKING, Any
 
-from unhole.errors import UnholeError, whole
+from unhole.checks import whole
+from unhole.errors import UnholeError
 from unhole.images import MAX_PIXELS
 from unhole.jobs.catalogue import JOBS
 from unhole.jobs.marks import PathLike

@@ -20,6 +20,7 @@ def restore(
     denoise: bool = True,
     fading: bool = True,
     find: str = "scratches",
+    avoid: Source | None = None,
     seed: int = 0,
 ) -> AnyImage:
     """Repair an old photograph. A step that finds nothing to do changes nothing.
@@ -33,7 +34,7 @@ def restore(
         find: What finds the damage, as for `inpaint`; `infrared` suits film scans.
         seed: Another seed gives another fill.
     """
-    return on_image("restore", image, Restore(damage, denoise, fading, find, seed), mask)
+    return on_image("restore", image, Restore(damage, denoise, fading, find, seed, avoid), mask)
 
 
 def restore_file(
@@ -49,12 +50,12 @@ def restore_file(
     on_file(source, mask, destination, lambda: Restore(**options), overwrite, max_pixels)
 
 
-def colorize(image: AnyImage, *, model: PathLike | None = None) -> AnyImage:
+def colorize(image: AnyImage, *, model: PathLike | None = None, avoid: Source | None = None) -> AnyImage:
     """Give a grey or toned photograph plausible colours. Its brightness stays as it is; grey comes back as RGB.
 
     `model` is the path of an exported colouriser of your own.
     """
-    return on_image("colorize", image, Colorize(model))
+    return on_image("colorize", image, Colorize(model, avoid))
 
 
 def colorize_file(
@@ -62,11 +63,12 @@ def colorize_file(
     destination: PathLike,
     *,
     model: PathLike | None = None,
+    avoid: Source | None = None,
     overwrite: bool = False,
     max_pixels: int = images.MAX_PIXELS,
 ) -> None:
     """`colorize` from file to file."""
-    on_file(source, None, destination, lambda: Colorize(model), overwrite, max_pixels)
+    on_file(source, None, destination, lambda: Colorize(model, avoid), overwrite, max_pixels)
 
 
 def extend(
@@ -78,6 +80,7 @@ def extend(
     *,
     aspect: Aspect | None = None,
     method: PathLike = "auto",
+    avoid: Source | None = None,
     seed: int = 0,
     max_pixels: int = images.MAX_PIXELS,
 ) -> AnyImage:
@@ -85,7 +88,9 @@ def extend(
 
     The original pixels are unchanged. A result of more than `max_pixels` is refused.
     """
-    return on_image("extend", image, Extend(left, top, right, bottom, aspect, method, seed), None, max_pixels)
+    return on_image(
+        "extend", image, Extend(left, top, right, bottom, aspect, method, seed, avoid=avoid), None, max_pixels
+    )
 
 
 def extend_file(

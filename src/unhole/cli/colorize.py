@@ -13,6 +13,7 @@ def colorize(
     image: o.Image,
     output: o.Output,
     model: Annotated[Path | None, Option(help="An exported colour-net of your own.")] = None,
+    avoid: o.Avoid = None,
     overwrite: o.Overwrite = False,
     max_megapixels: o.Megapixels = 500,
     workers: o.Workers = None,
@@ -22,4 +23,4 @@ def colorize(
 ) -> None:
     """Give a grey or toned photograph plausible colours."""
     target = Target(image, output, overwrite, max_megapixels, workers, ray, memory_mb, report)
-    target.run("colorize", model=model)
+    target.run("colorize", model=model, avoid=avoid)

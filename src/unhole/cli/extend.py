@@ -22,6 +22,7 @@ def extend(
         str | None, Option(metavar="W:H", help="Add to both sides, or above and below, to reach it.")
     ] = None,
     method: o.Method = "auto",
+    avoid: o.Avoid = None,
     seed: o.Seed = 0,
     overwrite: o.Overwrite = False,
     max_megapixels: o.Megapixels = 500,
@@ -34,4 +35,6 @@ def extend(
     if not any((left, top, right, bottom, aspect)):
         raise UnholeError("Say how far: give --left, --top, --right, --bottom or --aspect.")
     target = Target(image, output, overwrite, max_megapixels, workers, ray, memory_mb, report)
-    target.run("extend", left=left, top=top, right=right, bottom=bottom, aspect=aspect, method=method, seed=seed)
+    target.run(
+        "extend", left=left, top=top, right=right, bottom=bottom, aspect=aspect, method=method, avoid=avoid, seed=seed
+    )

@@ -13,7 +13,7 @@ from unhole.errors import UnholeError, UnholeWarning
 from unhole.images import MAX_PIXELS, Edit, Picture, Reshape
 from unhole.images.tones import Tones, as_rgb, bands
 from unhole.jobs import Job, chroma
-from unhole.jobs.marks import PathLike
+from unhole.jobs.marks import PathLike, Source, read_mark, sparing
 from unhole.pixels import resize, times
 from unhole.runtime import WEIGHTS
 
@@ -28,6 +28,7 @@ COLOURFUL = 0.012  # spread of chroma that brightness does not explain, as tonin
 @dataclass(frozen=True)
 class Colorize(Job):
     model: PathLike | None = None
+    avoid: Source | Picture | None = None
 
     def __post_init__(self) -> None:
         self._network()
@@ -35,6 +36,7 @@ class Colorize(Job):
     def __call__(self, picture: Picture, mask: None = None, max_pixels: int = MAX_PIXELS) -> Edit:
         if picture.colour not in ("grey", "rgb") or picture.pixels.dtype == bool:
             raise UnholeError("Only a grey or RGB photograph can be colourised. Convert this one first.")
+        avoid = read_mark(self.avoid, "avoid mask", picture, max_pixels)
         tones, reshape = Tones(picture), Reshape(colours=3 * (picture.colour == "grey" or bool(picture.palette)))
         pixels = reshape.pixels(picture)
         rgb = as_rgb(picture)
@@ -50,7 +52,7 @@ class Colorize(Job):
             tones.write(chroma.joined(luma, times(slope, luma) + level), pixels[rows])
 
         threads.each(colour, bands(pixels.shape))
-        return Edit(picture, pixels, np.ones(pixels.shape[:2], bool), reshape)
+        return sparing(Edit(picture, pixels, np.ones(pixels.shape[:2], bool), reshape), avoid)
 
     def _network(self) -> "Model":
         from unhole.runtime import models

@@ -7,11 +7,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from unhole.errors import TooLarge, UnholeError, whole
+from unhole.checks import whole
+from unhole.errors import TooLarge, UnholeError
 from unhole.geometry import Box
 from unhole.images import MAX_PIXELS, Edit, Picture, Reshape
 from unhole.jobs import Job
-from unhole.jobs.marks import PathLike
+from unhole.jobs.marks import PathLike, Source, read_mark
 from unhole.methods import registry
 from unhole.pipeline.fill import Marks, fill
 
@@ -29,6 +30,7 @@ class Extend(Job):
     method: PathLike = "auto"
     seed: int = 0
     on_blocks: bool = False  # reach the aspect with margins that let a JPEG keep its blocks
+    avoid: Source | Picture | None = None  # of the picture as it is, without the margins
 
     def __post_init__(self) -> None:
         margins = [whole(name, getattr(self, name)) for name in ("left", "top", "right", "bottom", "seed")][:4]
@@ -43,6 +45,8 @@ class Extend(Job):
             raise TooLarge(
                 f"The result would have {shape[1]}×{shape[0]} pixels, over the limit of {max_pixels:,}.", area
             )
+        avoid = read_mark(self.avoid, "avoid mask", picture, max_pixels)
+        avoid = None if avoid is None else reshape.padded(avoid)
         pixels, added = reshape.pixels(picture), np.ones(shape, bool)
         known = Box(0, 0, height, width).moved(reshape.top, reshape.left)
         added[known.slices] = False
@@ -52,8 +56,9 @@ class Extend(Job):
             known = Box(known.top - down, known.left - across, known.bottom + down, known.right + across).grown(
                 0, shape
             )
-            part = dataclasses.replace(picture, pixels=pixels[known.slices])
-            part.pixels[...] = fill(part, Marks(pending[known.slices].copy()), method, self.seed)
+            part = dataclasses.replace(picture, pixels=pixels[known.slices], wraps=False)
+            marks = Marks(pending[known.slices].copy(), avoid=None if avoid is None else avoid[known.slices].copy())
+            part.pixels[...] = fill(part, marks, method, self.seed)
             pending[known.slices] = False
         return Edit(picture, pixels, added, reshape)
 

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from unhole import images
+from unhole.checks import whole
 from unhole.detect.finders import Rectangle, Search
-from unhole.errors import UnholeError, whole
+from unhole.errors import UnholeError
 from unhole.images import MAX_PIXELS, Edit, Picture
 from unhole.images.codings import Palette
 from unhole.jobs import Job

@@ -7,7 +7,8 @@ from PIL import Image
 
 from unhole import images
 from unhole.geometry import grow_round
-from unhole.images import Picture
+from unhole.images import Edit, Picture
+from unhole.pixels import put
 
 PathLike = str | os.PathLike[str]
 Source = np.ndarray | Image.Image | PathLike  # of a picture or a mask
@@ -26,3 +27,15 @@ def grown(hole: np.ndarray, pixels: int, avoid: np.ndarray | None) -> np.ndarray
         return hole
     wider = grow_round(hole, pixels)
     return wider if avoid is None else hole | wider & ~avoid
+
+
+def without(hole: np.ndarray, avoid: np.ndarray | None) -> np.ndarray:
+    return hole if avoid is None else hole & ~avoid
+
+
+def sparing(edit: Edit, avoid: np.ndarray | None) -> Edit:
+    """An edit of the whole picture, with what is avoided put back in place."""
+    if avoid is None:
+        return edit
+    put(edit.pixels, edit.reshape.pixels(edit.source), avoid)
+    return edit._replace(changed=edit.changed & ~avoid)

@@ -8,7 +8,8 @@ from typing import Any, Self
 
 import numpy as np
 
-from unhole.errors import UnholeError, UnholeWarning, whole
+from unhole.checks import whole
+from unhole.errors import UnholeError, UnholeWarning
 from unhole.images import MAX_PIXELS, Edit, Picture
 from unhole.jobs import Job
 from unhole.jobs.find import Find

@@ -5,14 +5,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from unhole.checks import whole
 from unhole.detect.finders import Search
-from unhole.errors import UnholeError, whole
+from unhole.errors import UnholeError
 from unhole.geometry import dilate
 from unhole.images import MAX_PIXELS, Edit, Picture, Reshape, read_mask
 from unhole.images.picture import COLOUR_CHANNELS
 from unhole.jobs import Job
 from unhole.jobs.fading import correct_fading
-from unhole.jobs.marks import Source
+from unhole.jobs.find import Find
+from unhole.jobs.marks import Source, read_mark, sparing, without
 from unhole.jobs.noise import reduce_noise
 from unhole.jobs.remove import Remove
 
@@ -26,6 +28,7 @@ class Restore(Job):
     fading: bool = True
     find: str = "scratches"
     seed: int = 0
+    avoid: Source | Picture | None = None
 
     def __post_init__(self) -> None:
         whole("seed", self.seed)
@@ -39,13 +42,17 @@ class Restore(Job):
         self.check(masked=mask is not None)
         if picture.colour == "data":
             raise UnholeError("Only a grey or colour photograph can be restored; this holds other data.")
-        hole = self._damage(picture, mask, max_pixels)
-        pixels = Remove(seed=self.seed)(picture, hole).pixels if hole.any() else picture.pixels.copy()
+        avoid = read_mark(self.avoid, "avoid mask", picture, max_pixels)
+        hole = without(self._damage(picture, mask, max_pixels), avoid)
+        pixels = (
+            Remove(Find(avoid=avoid), seed=self.seed)(picture, hole).pixels if hole.any() else picture.pixels.copy()
+        )
         work = dataclasses.replace(picture, pixels=pixels)
         if not any([self.denoise and reduce_noise(work), self.fading and correct_fading(work)]):
             return Edit(picture, pixels, hole)
         plain = picture.palette is not None and not picture.palette.is_ramp(8)  # a palette lacks the new tones
-        return Edit(picture, pixels, np.ones_like(hole), Reshape(colours=plain * COLOUR_CHANNELS[picture.colour]))
+        reshape = Reshape(colours=plain * COLOUR_CHANNELS[picture.colour])
+        return sparing(Edit(picture, pixels, np.ones_like(hole), reshape), avoid)
 
     def _damage(self, picture: Picture, mask: Source | Picture | None, max_pixels: int) -> np.ndarray:
         shape = picture.pixels.shape[:2]

@@ -6,8 +6,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from unhole.errors import UnholeError
-
 
 @dataclass(frozen=True)
 class Request:
@@ -76,19 +74,3 @@ class Traits:
 class Method:
     traits: Traits
     fill: Callable[..., Result]  # takes a request, then its own options by keyword
-
-
-def check_whole(name: str, value: int, low: int, high: int) -> None:
-    """Refuse an option that is not a whole number in this range."""
-    if isinstance(value, bool) or not isinstance(value, int | np.integer) or not low <= value <= high:
-        raise UnholeError(f"{name} must be a whole number from {low} to {high}, not {value!r}.")
-
-
-def check_number(name: str, value: float, low: float, high: float) -> None:
-    """Refuse an option that is not a number in this range."""
-    if (
-        isinstance(value, bool)
-        or not isinstance(value, int | float | np.integer | np.floating)
-        or not low <= value <= high
-    ):
-        raise UnholeError(f"{name} must be a number from {low:g} to {high:g}, not {value!r}.")

@@ -5,6 +5,7 @@ from typing import Any
 from unhole.methods.base import Traits
 
 EVERYTHING = 2**30  # pixels of context: the window is the whole picture
+SEEDED = "patchmatch", "mrf", "structure-texture"  # the others give one result whatever the seed
 
 
 def _entry(family: str, name: str, paper: str, summary: str, **traits: Any) -> tuple[Traits, str]:

@@ -2,7 +2,6 @@
 
 import dataclasses
 import functools
-import inspect
 import os
 import pkgutil
 from pathlib import Path
@@ -10,8 +9,9 @@ from typing import Any
 
 from unhole.errors import UnholeError
 from unhole.methods.base import Method, Traits
-from unhole.methods.classical import CLASSICAL
+from unhole.methods.classical import CLASSICAL, SEEDED
 from unhole.methods.downloaded import DOWNLOADED, download, is_cached
+from unhole.methods.options import Option, options_of
 from unhole.methods.trainable import RECIPES
 from unhole.runtime import WEIGHTS
 
@@ -85,9 +85,20 @@ def find(name: str | os.PathLike[str], /, **options: Any) -> Method:
     else:
         fill = pkgutil.resolve_name(source)
     assert traits is not None
-    accepted = list(inspect.signature(fill).parameters)[1:]
-    if unknown := sorted(options.keys() - accepted):
+    accepted = options_of(fill)
+    if unknown := sorted(options.keys() - accepted.keys()):
         raise UnholeError(
             f"{traits.name} has no option {unknown[0]!r}; its options are: {', '.join(accepted) or 'none'}."
         )
-    return Method(traits, functools.partial(fill, **options))
+    return Method(traits, functools.partial(fill, **{key: accepted[key].checked(options[key]) for key in options}))
+
+
+def options(name: str) -> dict[str, Option]:
+    """A named method's options. Networks have none, and none is loaded."""
+    source = METHODS[name][1] if name in METHODS else None
+    return options_of(pkgutil.resolve_name(source)) if isinstance(source, str) else {}
+
+
+def uses_seed(traits: Traits) -> bool:
+    """Whether another seed can give another result. Thin holes and exact fills may come out the same."""
+    return traits.refine or traits.name in SEEDED

@@ -5,15 +5,15 @@ A deep hole is searched on a reduced copy, so its patches are larger; they are s
 
 import math
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from unhole.errors import UnholeError
 from unhole.geometry import depth
 from unhole.kernels import kernel
-from unhole.methods.base import Request, Result, check_whole
+from unhole.methods.base import Request, Result
+from unhole.methods.options import Range
 from unhole.methods.patch.features import describe, exposure
 from unhole.methods.patch.field import clean_corners, sources_needed
 from unhole.methods.patch.nearest import Searcher
@@ -23,6 +23,7 @@ from unhole.pixels import resize, sample
 
 DEEPEST = 72  # a deeper hole is reduced to this
 REACH = 48  # of the search, beyond the hole's depth
+PatchSide = Annotated[int, Range(3, 31, odd=True)]
 
 
 class Matches(NamedTuple):
@@ -43,9 +44,6 @@ def fill_from_front(
     window: Callable[[int], np.ndarray] = lambda size: np.ones((size, size), np.uint8),
 ) -> Result:
     """Each patch of the front gets what `compose` makes of its `count` best matches under the weights of `window`."""
-    check_whole("patch", patch, 3, 31)
-    if patch % 2 == 0:
-        raise UnholeError(f"patch must be odd, not {patch}.")
     deep = float(depth(request.hole).max())
     for factor in range(math.ceil(deep / DEEPEST), 0, -1):
         unknown = reduced(Level(request.image, request.hole), factor, 1).hole

@@ -4,12 +4,15 @@ The nodes are overlapping patches. A label is one of the offsets at which the kn
 The energy is the mismatch with known pixels plus the mismatch where patches overlap.
 """
 
+from typing import Annotated
+
 import cv2
 import numpy as np
 
 from unhole.geometry import Box, depth
 from unhole.kernels import kernel
-from unhole.methods.base import Request, Result, check_whole
+from unhole.methods.base import Request, Result
+from unhole.methods.options import Range
 from unhole.methods.patch.distance import weighted_run_distance
 from unhole.methods.patch.field import Field
 from unhole.methods.patch.messages import best_labels
@@ -28,10 +31,10 @@ TEXTURE, SWEEPS = 2.0, 4
 _LEADING = np.repeat(np.array([1, 0], np.uint8), 4 * PATCH)  # from byte 4n, it leaves out a run's last n pixels
 
 
-def fill(request: Request, *, offsets: int = 200, labels: int = 20) -> Result:
+def fill(
+    request: Request, *, offsets: Annotated[int, Range(1, 1000)] = 200, labels: Annotated[int, Range(2, 32)] = 20
+) -> Result:
     """Of the commonest `offsets`, each node keeps the `labels` that suit it best."""
-    check_whole("offsets", offsets, 1, 1000)
-    check_whole("labels", labels, 2, 32)
     level, rng = Level(request.image, request.hole), np.random.default_rng(request.seed)
     if min(level.hole.shape) < SMALLEST:
         return harmonic.fill(request)

@@ -1,16 +1,23 @@
 """Ding, Ram and Rodríguez, "Image inpainting using nonlocal texture matching and nonlinear filtering", 2019."""
 
+from typing import Annotated
+
 import numpy as np
 
-from unhole.methods.base import Request, Result, check_number, check_whole
-from unhole.methods.patch.front import fill_from_front
+from unhole.methods.base import Request, Result
+from unhole.methods.options import Range
+from unhole.methods.patch.front import PatchSide, fill_from_front
 from unhole.methods.patch.nearest import bell
 
 
-def fill(request: Request, *, patch: int = 9, candidates: int = 5, trim: float = 0.2) -> Result:
+def fill(
+    request: Request,
+    *,
+    patch: PatchSide = 9,
+    candidates: Annotated[int, Range(1, 64)] = 5,
+    trim: Annotated[float, Range(0, 0.5)] = 0.2,
+) -> Result:
     """Each patch of the front is the trimmed mean of the best `candidates` under a Gaussian-weighted distance."""
-    check_whole("candidates", candidates, 1, 64)
-    check_number("trim", trim, 0, 0.5)
     return fill_from_front(request, patch, candidates, lambda matches: trimmed_mean(matches.patches, trim), bell)
 
 

@@ -4,10 +4,13 @@ Wexler's scheme: on each level of a pyramid, PatchMatch finds a source for every
 sources vote on its pixels, in turn. Patches are compared on texture as well as on colour.
 """
 
+from typing import Annotated
+
 import numpy as np
 
 from unhole.geometry import depth
-from unhole.methods.base import Request, Result, check_number, check_whole
+from unhole.methods.base import Request, Result
+from unhole.methods.options import Range
 from unhole.methods.patch.field import Field
 from unhole.methods.patch.stage import SMALLEST, Stage
 from unhole.methods.patch.synthesis import assemble, described
@@ -20,10 +23,13 @@ NEARNESS = 0.5  # a source as far away as the hole is deep costs about this shar
 TOLERANCES = 0.0, 0.15, 0.35  # of hole in a source, from the finest level on: coarse levels have few clean patches
 
 
-def fill(request: Request, *, texture: float = TEXTURE, rounds: int = ROUNDS) -> Result:
+def fill(
+    request: Request,
+    *,
+    texture: Annotated[float, Range(0, 10)] = TEXTURE,
+    rounds: Annotated[int, Range(1, 100)] = ROUNDS,
+) -> Result:
     """`texture` weighs the amount of detail against colour. Coarse levels get `rounds` of search and vote."""
-    check_number("texture", texture, 0, 10)
-    check_whole("rounds", rounds, 1, 100)
     level = Level(request.image, request.hole)
     if min(level.hole.shape) < SMALLEST:
         return harmonic.fill(request)

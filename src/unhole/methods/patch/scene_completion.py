@@ -8,14 +8,16 @@ import math
 import os
 import warnings
 from pathlib import Path
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
 import cv2
 import numpy as np
 
+from unhole import checks
 from unhole.errors import UnholeError, UnholeWarning
 from unhole.geometry import Box, dilate
-from unhole.methods.base import Request, Result, check_whole
+from unhole.methods.base import Request, Result
+from unhole.methods.options import Range
 from unhole.methods.patch.gist import distances, gist
 from unhole.methods.patch.library import index, photograph
 from unhole.methods.smooth.poisson import blend
@@ -35,13 +37,16 @@ class Fit(NamedTuple):
 
 
 def fill(
-    request: Request, *, library: str | os.PathLike[str] | None = None, candidates: int = 8, rank: int = 1
+    request: Request,
+    *,
+    library: str | os.PathLike[str] | None = None,
+    candidates: Annotated[int, Range(1, 200)] = 8,
+    rank: Annotated[int, Range(1, 200)] = 1,
 ) -> Result:
     """Of the `candidates` in the folder `library` that are nearest in gist, use the one whose fit has this `rank`."""
     if not isinstance(library, str | os.PathLike) or library == "":
         raise UnholeError("scene-completion needs a library: the path of a folder of photographs.")
-    check_whole("candidates", candidates, 1, 200)
-    check_whole("rank", rank, 1, candidates)
+    checks.whole("rank", rank, 1, candidates)
     paths, gists = index(Path(library))
     others = [n for n, path in enumerate(paths) if not _holds(path, request.origin)]
     paths, gists = [paths[n] for n in others], gists[others]

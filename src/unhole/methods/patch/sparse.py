@@ -4,19 +4,26 @@ The dictionary is the picture's own patches. The known part of each patch of the
 pursuit, and the same code gives its missing part.
 """
 
+from typing import Annotated
+
 import numpy as np
 
-from unhole.methods.base import Request, Result, check_whole
-from unhole.methods.patch.front import Matches, fill_from_front
+from unhole.methods.base import Request, Result
+from unhole.methods.options import Range
+from unhole.methods.patch.front import Matches, PatchSide, fill_from_front
 from unhole.pixels import within_known
 
 RIDGE = 0.05  # an atom with less than this share of its energy in the known part would be scaled up wildly
 
 
-def fill(request: Request, *, patch: int = 9, candidates: int = 16, atoms: int = 3) -> Result:
+def fill(
+    request: Request,
+    *,
+    patch: PatchSide = 9,
+    candidates: Annotated[int, Range(1, 64)] = 16,
+    atoms: Annotated[int, Range(1, 32)] = 3,
+) -> Result:
     """Each patch is a flat colour plus a sum of at most `atoms` of its best `candidates`."""
-    check_whole("candidates", candidates, 1, 64)
-    check_whole("atoms", atoms, 1, 32)
 
     def code(matches: Matches) -> np.ndarray:
         count, channels = len(matches.patches), matches.target.shape[2]

@@ -3,9 +3,12 @@
 The picture is split into a cartoon, which `bscb` fills, and the texture left over, which is copied from known patches.
 """
 
+from typing import Annotated
+
 import numpy as np
 
-from unhole.methods.base import Request, Result, check_number
+from unhole.methods.base import Request, Result
+from unhole.methods.options import Range
 from unhole.methods.patch.patchmatch import match
 from unhole.methods.patch.stage import SMALLEST
 from unhole.methods.patch.synthesis import assemble
@@ -19,9 +22,8 @@ from unhole.pixels import contrast_of, within_known
 STEPS, ROUNDS = 30, 6  # of the split, and of bscb
 
 
-def fill(request: Request, *, smoothing: float = 0.3) -> Result:
+def fill(request: Request, *, smoothing: Annotated[float, Range(0.01, 10)] = 0.3) -> Result:
     """More `smoothing` leaves less in the cartoon and more in the texture."""
-    check_number("smoothing", smoothing, 0.01, 10)
     level = Level(request.image, request.hole)
     structure = cartoon(level, smoothing)
     filled = bscb.transported(Level(structure, level.hole), ROUNDS)

@@ -1,11 +1,13 @@
 """M. Bertalmio, G. Sapiro, V. Caselles and C. Ballester, "Image inpainting", 2000, run from coarse to fine."""
 
 import math
+from typing import Annotated
 
 import numpy as np
 
 from unhole.kernels import kernel
-from unhole.methods.base import Request, Result, check_whole
+from unhole.methods.base import Request, Result
+from unhole.methods.options import Range
 from unhole.methods.smooth.nodes import DOWN, LEFT, RIGHT, UP, Nodes
 from unhole.methods.smooth.pyramid import Level, coarse_to_fine
 from unhole.pixels import contrast_of, within_known
@@ -14,9 +16,8 @@ ROUNDS, TRANSPORTS, DIFFUSIONS = 16, 15, 2
 TRANSPORT_STEP, DIFFUSION_STEP = 0.3, 0.2  # for an image of unit contrast
 
 
-def fill(request: Request, *, rounds: int = ROUNDS) -> Result:
+def fill(request: Request, *, rounds: Annotated[int, Range(1, 300)] = ROUNDS) -> Result:
     """Each level gets `rounds` of 15 steps of transport and 2 of diffusion along level lines."""
-    check_whole("rounds", rounds, 1, 300)
     return Result(transported(Level(request.image, request.hole), rounds))
 
 

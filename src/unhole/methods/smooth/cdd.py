@@ -5,11 +5,13 @@ few sweeps at a time, in which each pixel becomes a weighted mean of its neighbo
 """
 
 import math
+from typing import Annotated
 
 import numpy as np
 
 from unhole.kernels import kernel
-from unhole.methods.base import Request, Result, check_number, check_whole
+from unhole.methods.base import Request, Result
+from unhole.methods.options import Range
 from unhole.methods.smooth.nodes import DOWN, LEFT, RIGHT, UP, Nodes
 from unhole.methods.smooth.pyramid import Level, coarse_to_fine
 from unhole.pixels import contrast_of
@@ -19,10 +21,10 @@ RENEWAL = 0.2  # the share of the curvature term that a round replaces: all at o
 FLAT, STRAIGHT = 0.01, 0.2  # the least gradient, over the window's contrast, and the least curvature
 
 
-def fill(request: Request, *, power: float = 1.0, rounds: int = 40) -> Result:
+def fill(
+    request: Request, *, power: Annotated[float, Range(0, 2)] = 1.0, rounds: Annotated[int, Range(1, 500)] = 40
+) -> Result:
     """On each level of a pyramid the conductance is renewed `rounds` times. A `power` of 0 is total variation."""
-    check_number("power", power, 0, 2)
-    check_whole("rounds", rounds, 1, 500)
     flat = FLAT * contrast_of(request.image, ~request.hole)
 
     def improve(level: Level) -> np.ndarray:

@@ -5,12 +5,14 @@ diffusion is not stepped through: its steady state is solved for with the conduc
 """
 
 import functools
+from typing import Annotated
 
 import numpy as np
 from scipy import fft
 
 from unhole.geometry import depth
-from unhole.methods.base import Request, Result, check_number
+from unhole.methods.base import Request, Result
+from unhole.methods.options import Range
 from unhole.methods.smooth.multigrid import Multigrid, laplacian
 from unhole.methods.smooth.nodes import Nodes
 from unhole.methods.smooth.push_pull import push_pull
@@ -20,10 +22,10 @@ ROUNDS, STEPS = 2, 12  # with a conductance, after the first solve without
 EDGE = 0.05  # the fractional gradient, over the window's contrast, that halves the conductance
 
 
-def fill(request: Request, *, order: float = 1.3, damping: float = 0.8) -> Result:
+def fill(
+    request: Request, *, order: Annotated[float, Range(1, 2)] = 1.3, damping: Annotated[float, Range(0, 0.95)] = 0.8
+) -> Result:
     """`order` 1 is harmonic and 2 biharmonic, if `damping`, the share of the flow that an edge can stop, is 0."""
-    check_number("order", order, 1, 2)
-    check_number("damping", damping, 0, 0.95)
     height, width = request.hole.shape
     margins = [(0, fft.next_fast_len(side, real=True) - side) for side in (height, width)]
     hole = np.pad(request.hole, margins, "symmetric")

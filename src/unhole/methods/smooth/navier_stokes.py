@@ -3,10 +3,13 @@
 OpenCV's method of this name is one pass along level lines. The paper's equation can then be stepped from there.
 """
 
+from typing import Annotated
+
 import cv2
 import numpy as np
 
-from unhole.methods.base import Request, Result, check_whole
+from unhole.methods.base import Request, Result
+from unhole.methods.options import Range
 from unhole.methods.smooth.laplacian import solve_laplace
 from unhole.methods.smooth.nodes import DOWN, LEFT, RIGHT, UP, Nodes
 from unhole.pixels import contrast_of, within_known
@@ -15,10 +18,10 @@ UNITS = np.float32(2**16)
 VISCOSITY, EDGE, TIME_STEP = 0.2, 0.1, 0.5  # for an image of unit contrast
 
 
-def fill(request: Request, *, radius: int = 3, steps: int = 0) -> Result:
+def fill(
+    request: Request, *, radius: Annotated[int, Range(1, 16)] = 3, steps: Annotated[int, Range(0, 500)] = 0
+) -> Result:
     """One pass of weighted means within `radius`, then `steps` of vorticity transport."""
-    check_whole("radius", radius, 1, 16)
-    check_whole("steps", steps, 0, 500)
     image = _one_pass(request, int(radius))
     return Result(within_known(_transport(image, request.hole, steps), request.hole) if steps else image)
 

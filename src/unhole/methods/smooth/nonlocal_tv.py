@@ -3,9 +3,12 @@
 Total variation on a graph that links each pixel of the hole to those whose patches are most like its own.
 """
 
+from typing import Annotated
+
 import numpy as np
 
-from unhole.methods.base import Request, Result, check_whole
+from unhole.methods.base import Request, Result
+from unhole.methods.options import Range
 from unhole.methods.patch.features import describe, exposure
 from unhole.methods.patch.nearest import Searcher, bell
 from unhole.methods.smooth.nodes import Nodes
@@ -19,10 +22,10 @@ LOCAL = 0.2  # the weight of the two ordinary links, which keep every pixel tied
 DOUBT = 8  # a known pixel counts this many times as much in a patch as a filled one
 
 
-def fill(request: Request, *, radius: int = 8, rounds: int = 2) -> Result:
+def fill(
+    request: Request, *, radius: Annotated[int, Range(1, 16)] = 8, rounds: Annotated[int, Range(1, 20)] = 2
+) -> Result:
     """Like patches are sought within `radius`, and sought again in each of the `rounds`."""
-    check_whole("radius", radius, 1, 16)
-    check_whole("rounds", rounds, 1, 20)
     hole, half = request.hole, PATCH // 2
     image, nodes = flattest(Level(request.image, hole), 60), Nodes(hole, radius)
     pace, tone = PACE * contrast_of(image, ~hole), exposure(image)

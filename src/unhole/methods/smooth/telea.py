@@ -5,25 +5,27 @@ works the weights out again for each channel.
 """
 
 import math
+from typing import Annotated
 
 import cv2
 import numpy as np
 
 from unhole.geometry import dilate
 from unhole.kernels import kernel
-from unhole.methods.base import Request, Result, check_number, check_whole
+from unhole.methods.base import Request, Result
+from unhole.methods.options import Range
 from unhole.pixels import times
 
 OUTSIDE, KNOWN, UNKNOWN = range(3)
 
 
-def fill(request: Request, *, radius: int = 3, slope: float = 0.0) -> Result:
+def fill(
+    request: Request, *, radius: Annotated[int, Range(1, 16)] = 3, slope: Annotated[float, Range(0, 1)] = 0.0
+) -> Result:
     """Each pixel, from the rim inwards, becomes a weighted mean of those within `radius`.
 
     With a `slope` of 1 they are first extrapolated along their gradients, which continues a plane, and noise too.
     """
-    check_whole("radius", radius, 1, 16)
-    check_number("slope", slope, 0, 1)
     image, hole, channels, margin = request.image, request.hole, request.image.shape[2], int(radius)
     if slope:
         image = np.dstack([image, *(np.float32(slope) * _gradient(image, ~hole, axis) for axis in (0, 1))])

@@ -1,8 +1,11 @@
 """T. Chan and J. Shen, "Mathematical models for local nontexture inpaintings", 2002: the least total variation."""
 
+from typing import Annotated
+
 import numpy as np
 
-from unhole.methods.base import Request, Result, check_whole
+from unhole.methods.base import Request, Result
+from unhole.methods.options import Range
 from unhole.methods.smooth.nodes import Nodes
 from unhole.methods.smooth.pyramid import Level, coarse_to_fine
 from unhole.methods.smooth.variation import grid, minimise
@@ -11,9 +14,8 @@ from unhole.pixels import contrast_of, within_known
 PACE = 0.1  # of the window's contrast
 
 
-def fill(request: Request, *, steps: int = 150) -> Result:
+def fill(request: Request, *, steps: Annotated[int, Range(1, 3000)] = 150) -> Result:
     """Each level of a pyramid gets this many `steps`."""
-    check_whole("steps", steps, 1, 3000)
     return Result(flattest(Level(request.image, request.hole), steps))
 
 
