@@ -38,6 +38,17 @@ def test_methods_come_from_the_registry(client):
     assert [method["name"] for method in client.get("/api/methods").json()] == unhole.list_methods()
 
 
+def test_each_listed_option_is_taken_within_its_range_only(client):
+    methods = {method["name"]: method for method in client.get("/api/methods").json()}
+    radius = methods["telea"]["options"][0]
+    assert (radius["name"], radius["type"], methods["telea"]["seed"]) == ("radius", "integer", False)
+    assert fill(client, method="telea", options=json.dumps({"radius": radius["default"]})).content == (
+        fill(client, method="telea").content
+    )
+    for value, status in {radius["low"] - 1: 400, radius["low"]: 200, radius["high"] + 1: 400}.items():
+        assert fill(client, method="telea", options=json.dumps({"radius": value})).status_code == status
+
+
 def test_bad_input_gets_its_cause(client):
     cases = [
         (400, "the image: it is empty", {"image": b""}),

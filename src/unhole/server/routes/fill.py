@@ -10,6 +10,7 @@ from unhole import images
 from unhole.jobs.find import Find
 from unhole.jobs.remove import Remove
 from unhole.methods import registry
+from unhole.methods.base import Traits
 from unhole.server import downloads, problems
 from unhole.server.downloads import FormatName
 from unhole.server.methods import known_method
@@ -37,12 +38,28 @@ class FillForm(BaseModel):
     )
 
 
+class OptionInfo(BaseModel):
+    name: str
+    type: Literal["integer", "number"]
+    default: int | float | None = Field(description="Null if the method chooses.")
+    low: int | float
+    high: int | float
+    odd: bool = Field(description="Whether it must be odd.")
+
+
 class MethodInfo(BaseModel):
     name: str
     family: str
     summary: str
     paper: str
     sketch: bool = Field(description="Whether it follows guide lines.")
+    seed: bool = Field(description="Whether another seed gives another fill.")
+    options: list[OptionInfo]
+
+    @classmethod
+    def of(cls, traits: Traits) -> "MethodInfo":
+        options = [option._asdict() for option in registry.options(traits.name).values() if option.type != "path"]
+        return cls.model_validate(vars(traits) | {"seed": registry.uses_seed(traits), "options": options})
 
 
 class Health(BaseModel):
@@ -77,9 +94,9 @@ def routes(settings: Settings, work: Work) -> APIRouter:
         return await work.run(lambda: filled(form))
 
     @router.get("/methods", responses=problems.documented(problems.Problem, 401, 403))
-    async def methods() -> list[MethodInfo]:
+    def methods() -> list[MethodInfo]:
         """The methods that can run now. The first is the default."""
-        return [MethodInfo.model_validate(traits, from_attributes=True) for traits in registry.runnable().values()]
+        return [MethodInfo.of(traits) for traits in registry.runnable().values()]
 
     @router.get("/health", responses=problems.documented(problems.Problem, 403), openapi_extra={"security": []})
     async def health() -> Health:
