@@ -9,8 +9,8 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from unhole.server.problems import problem
 from unhole.server.settings import Settings, is_loopback
 
-# These say nothing about any picture. A browser cannot send a token when it opens a page.
-PUBLIC = re.compile(r"/|/docs|/openapi\.json|/api/health|/page/.*")
+# A browser cannot send a token when it follows a link. These say nothing about any picture, or are secrets themselves.
+PUBLIC = re.compile(r"/|/docs|/openapi\.json|/api/health|/page/.*|/download/[0-9a-f]{32}")
 HOST = re.compile(r"(?:\[([0-9a-f:.]+)\]|([^:]+))(?::\d+)?", re.IGNORECASE)
 HEADERS = {
     "Content-Security-Policy": "default-src 'self'; img-src 'self' blob:; frame-ancestors 'none'; base-uri 'none'",
