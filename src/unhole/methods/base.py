@@ -26,9 +26,8 @@ class Request:
 
 
 class Attention(NamedTuple):
-    """Where a network looked. The window is a grid of equal cells, numbered row by row."""
+    """Where a network looked. Places are N×2: rows and columns, as shares of the window's height and width."""
 
-    grid: tuple[int, int]
     targets: np.ndarray
     sources: np.ndarray
     weights: np.ndarray  # targets × sources; each row sums to 1

@@ -10,7 +10,7 @@ The file's inputs are float32 and (1, channels, height, width). It takes those t
 - `grey`: the image's brightness, from -1 to 1
 
 Its output `painted` is the image. Others are optional: `edges`, from 0 to 1, and `attention`, `targets` and `sources`,
-as in `Attention`, over cells of 8 × 8 pixels. Its metadata holds its `Traits` as JSON.
+which number cells of 8 × 8 pixels row by row. Its metadata holds its `Traits` as JSON.
 
 A network for another task names that in its metadata. One for `scratches` or `strokes` gives `marked`, as logits;
 one for `colour` gives `chroma`, Cb and Cr, at any size.
@@ -62,7 +62,8 @@ def result(outputs: dict[str, np.ndarray]) -> Result:
     image = np.ascontiguousarray((0.5 * outputs["painted"][0] + 0.5).transpose(1, 2, 0))
     grid, attention = (image.shape[0] // 8, image.shape[1] // 8), None
     if "attention" in outputs:
-        attention = Attention(grid, outputs["targets"], outputs["sources"], outputs["attention"])
+        places = ((np.column_stack(np.divmod(outputs[name], grid[1])) + 0.5) / grid for name in ("targets", "sources"))
+        attention = Attention(next(places), next(places), outputs["attention"])
     return Result(image, attention, outputs["edges"][0, 0] > 0.5 if "edges" in outputs else None)
 
 

@@ -13,6 +13,7 @@ import numpy as np
 from unhole.geometry import Box
 from unhole.methods.base import Traits
 from unhole.pipeline.pieces import CELL, Piece, Survey
+from unhole.pipeline.views import View
 
 MARGIN = 0.4  # of context, as a share of the hole's thickness
 NATIVE_AREA, NATIVE_THICKNESS = 512**2, 160  # up to these, a network sees a window and its hole as they are
@@ -52,11 +53,11 @@ class Plan:
         return target, hidden if avoid is None else hidden | avoid[box.slices] & ~hole
 
 
-def plan(hole: np.ndarray, traits: Traits, sketch: np.ndarray | None = None) -> Plan:
+def plan(hole: np.ndarray, traits: Traits, sketch: np.ndarray | None = None, view: View | None = None) -> Plan:
     """Windows for a hole that is not empty, thickest first."""
     survey = Survey(hole)
     owners, windows = np.full(survey.touched.shape, -1, np.int32), []
-    planned = _for_network(survey, traits, sketch) if traits.max_side else _at_full_size(survey, traits)
+    planned = _for_network(survey, traits, sketch, view or View()) if traits.max_side else _at_full_size(survey, traits)
     for number, (pieces, window) in enumerate(planned):
         for piece in pieces:
             owners[piece.box.slices][piece.cells] = number
@@ -81,19 +82,21 @@ def _at_full_size(survey: Survey, traits: Traits) -> Iterator[tuple[list[Piece],
         yield [piece], Window(core.grown(margin, survey.shape), 0, 0, piece.thickness)
 
 
-def _for_network(survey: Survey, traits: Traits, sketch: np.ndarray | None) -> Iterator[tuple[list[Piece], Window]]:
+def _for_network(
+    survey: Survey, traits: Traits, sketch: np.ndarray | None, view: View
+) -> Iterator[tuple[list[Piece], Window]]:
     def is_light(piece: Piece) -> bool:
         guided = sketch is not None and sketch[survey.pixels(piece.box).slices].any()
         return traits.refine and piece.thickness <= THIN and not guided and not survey.is_band(piece)
 
-    framer, parts = _Framer(survey, traits, thrifty=False), survey.parts()
+    framer, parts = _Framer(survey, traits, view, thrifty=False), survey.parts()
     groups, quick, spent = [], [], 0.0
     for members, core in framer.groups(survey.cut(parts, framer.fits)):
         groups.append((members, core))
         if members[0].thickness <= 2 * THIN:  # a wire has more to lose than dust has, and may spend more
             spent += framer.cost(core, members[0].thickness) / (1 if is_light(members[0]) else 3)
         if spent > BUDGET:
-            framer, heavy = _Framer(survey, traits, thrifty=True), []
+            framer, heavy = _Framer(survey, traits, view, thrifty=True), []
             for piece in survey.cut(parts, framer.fits):
                 if is_light(piece):
                     quick += survey.tiles(piece, QUICK_TILE // CELL)
@@ -116,10 +119,11 @@ class _Framer:
 
     survey: Survey
     traits: Traits
+    view: View
     thrifty: bool  # fewer, coarser windows
 
     def margin(self, thickness: int) -> int:
-        return max(self.traits.context * (1 + self.thrifty), int(MARGIN * thickness))
+        return int(self.view.margin * max(self.traits.context * (1 + self.thrifty), MARGIN * thickness))
 
     def frame(self, cells: Box, thickness: int) -> tuple[Box, float]:
         """The window and its scale. Context that the picture's border cuts off on one side is taken on the other."""
@@ -129,7 +133,7 @@ class _Framer:
         native = NATIVE_AREA if thickness <= NATIVE_THICKNESS else 1.4 * REDUCED_AREA
         if box.area <= native and max(box.shape) <= limit:
             return box, 1.0
-        return box, max(math.sqrt(box.area / REDUCED_AREA), max(box.shape) / limit)
+        return box, max(1, math.sqrt(box.area / REDUCED_AREA) / self.view.size, max(box.shape) / limit)
 
     def fits(self, cells: Box, thickness: int) -> bool:
         """A hole that would need more reduction than its thickness bears is long or sprawling, and is cut up."""
