@@ -3,7 +3,7 @@
 import difflib
 import math
 import numbers
-from collections.abc import Iterable
+from collections.abc import Collection, Hashable, Iterable
 from typing import Any
 
 from unhole.errors import UnholeError
@@ -22,6 +22,32 @@ def number(name: str, value: Any, low: float, high: float) -> float:
     return float(value)
 
 
+def flag(name: str, value: Any) -> bool:
+    if not isinstance(value, Hashable) or value not in (False, True):
+        raise UnholeError(f"{name} must be True or False, not {value!r}.")
+    return bool(value)
+
+
+class UnknownName(UnholeError):
+    """A keyword that nothing takes. The message suggests the nearest of those that are `known`."""
+
+    def __init__(self, refusal: str, name: str = "", known: Iterable[str] = ()) -> None:
+        self.refusal, self.name, self.known = refusal, name, list(known)
+        super().__init__(refusal + nearest(name, self.known))
+
+    def among(self, more: Iterable[str]) -> "UnknownName":
+        """The same, for a caller who may have meant one of these too."""
+        return UnknownName(self.refusal, self.name, [*self.known, *more])
+
+
+def names(owner: str, given: Iterable[str], known: Collection[str]) -> None:
+    for name in given:
+        if name not in known:
+            listed = ", ".join(known) or "none"
+            raise UnknownName(f"{owner} has no option {name!r}; its options are: {listed}.", name, known)
+
+
 def nearest(word: str, known: Iterable[str]) -> str:
     """A sentence, after a space, that suggests what was meant; or nothing, if none of them is near."""
-    return "".join(f" Did you mean {match!r}?" for match in difflib.get_close_matches(word, list(known), 1))
+    matches = difflib.get_close_matches(word[:80], [name for name in known if name != word], 1)
+    return f" Did you mean {matches[0]!r}?" if matches else ""

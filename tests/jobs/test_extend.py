@@ -39,7 +39,7 @@ def test_an_aspect_ratio_is_reached_evenly(aspect, shape, corner):
 
 
 def test_a_wide_border_grows_in_steps(monkeypatch):
-    holes, real = [], extend.fill
+    holes, real = [], extend.fill_in_place
     monkeypatch.setattr(
         extend, "fill", lambda picture, marks, *rest: holes.append(marks.hole) or real(picture, marks, *rest)
     )

@@ -22,6 +22,7 @@ from unhole.cli.restore import restore
 from unhole.cli.run import run
 from unhole.cli.serve import serve
 from unhole.cli.train import train
+from unhole.errors import enough_memory
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
 app.command()(fill)
@@ -62,7 +63,8 @@ def main() -> None:
         warnings.simplefilter("always", unhole.UnholeWarning)
         warnings.showwarning = lambda message, *_, **__: print(f"unhole: {message}", file=sys.stderr)
         try:
-            app(prog_name="unhole")
+            with enough_memory():
+                app(prog_name="unhole")
         except unhole.UnholeError as error:
             sys.exit(f"unhole: {error}")
         finally:

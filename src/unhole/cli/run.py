@@ -6,6 +6,8 @@ from typer import Option
 
 from unhole.cli import options as o
 from unhole.cli.target import Target
+from unhole.errors import UnholeError, warn
+from unhole.runtime import devices
 
 
 def run(
@@ -13,7 +15,8 @@ def run(
     mask: Annotated[str, Option(help="One mask for all, or a folder of masks named after their pictures.")],
     output: Annotated[str, Option(help="The folder for the results.")],
     model: Annotated[str, Option(help="A method. IOPaint's own models run auto, unless they are downloaded.")] = "auto",
-    device: Annotated[str, Option(help="Ignored: a GPU is used if ONNX Runtime has one.")] = "cpu",
+    model_dir: Annotated[str | None, Option(help="Ignored: IOPaint's weights are for PyTorch.")] = None,
+    device: o.Device = None,
     overwrite: o.Overwrite = False,
     max_megapixels: o.Megapixels = 500,
     workers: o.Workers = None,
@@ -21,8 +24,15 @@ def run(
     memory_mb: o.MemoryMB = None,
     report: o.Report = None,
 ) -> None:
-    """Fill a folder, as 'iopaint run' spells it."""
+    """Fill a folder, as 'iopaint run' spells it and reads its masks."""
     from unhole.methods.registry import STAND_INS, runnable
 
-    target = Target(image, output, overwrite, max_megapixels, workers, ray, memory_mb, report)
-    target.run_folder("fill", mask, method=model if model in runnable() else STAND_INS.get(model, model))
+    try:
+        devices.use(device)
+    except UnholeError:  # IOPaint goes on too
+        warn(f"There is no {devices.asked(device)} device to fill on, so the CPU is used.")
+        devices.use("cpu")
+    if (method := model if model in runnable() else STAND_INS.get(model, model)) != model:
+        warn(f"{method} runs in place of {model}.")
+    target = Target(image, output, None, device, overwrite, max_megapixels, workers, ray, memory_mb, report)
+    target.run_folder("fill", mask, method=method, as_iopaint=True)

@@ -2,18 +2,20 @@
 
 import functools
 import pkgutil
+import re
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
+from unhole import checks
 from unhole.detect import channels
 from unhole.errors import UnholeError
 from unhole.geometry import Box
 from unhole.images import Picture
+from unhole.parameters import FINDERS
 
 Rectangle = Sequence[int]  # x, y, width and height
-KINDS = "text, scratches, alpha, infrared or color:#RRGGBB"
 
 
 class Search(NamedTuple):
@@ -53,8 +55,11 @@ def _finder(kind: str) -> Callable[[Picture], np.ndarray]:
     if name in ("color", "colour"):
         channels.key_colour(detail)
         return functools.partial(channels.colour, name=detail)
-    if kind not in ("alpha", "infrared"):
-        raise UnholeError(f"Cannot find {kind!r}. Give {KINDS}.")
+    if name == "value":
+        return functools.partial(channels.value, number=channels.key_value(detail))
+    if kind not in ("alpha", "infrared", "nodata"):
+        hint = checks.nearest(name, re.findall("[a-z]{3,}", FINDERS))
+        raise UnholeError(f"Cannot find {kind!r}.{hint} Give {FINDERS}.")
     return getattr(channels, kind)
 
 

@@ -55,5 +55,5 @@ def _candidates(rgb: np.ndarray) -> Iterator[tuple[np.ndarray, lines.Line]]:
 
 
 def _area(corners: np.ndarray, box: Box) -> np.ndarray:
-    sheet = np.zeros(box.shape, np.uint8)
-    return cv2.fillConvexPoly(sheet, np.rint(corners - (box.left, box.top)).astype(np.int32), 1).view(bool)
+    area = np.zeros(box.shape, np.uint8)
+    return cv2.fillConvexPoly(area, np.rint(corners - (box.left, box.top)).astype(np.int32), 1).view(bool)

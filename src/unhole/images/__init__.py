@@ -8,7 +8,7 @@ from unhole.images.files import (
     read_picture,
     write_picture,
 )
-from unhole.images.masks import mask_of, read_mask
+from unhole.images.masks import decode_mask, mask_of, read_mask
 from unhole.images.memory import from_array, from_pillow, to_pillow
 from unhole.images.pages import each_page
 from unhole.images.picture import MAX_PIXELS, Picture
@@ -21,6 +21,7 @@ __all__ = [
     "Reshape",
     "check_destination",
     "check_format",
+    "decode_mask",
     "decode_picture",
     "each_page",
     "encode_picture",

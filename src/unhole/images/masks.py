@@ -1,56 +1,142 @@
 """Read a mask, however it was made."""
 
 import os
-from typing import TYPE_CHECKING
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from typing import IO
 
 import numpy as np
+from PIL.Image import Image
 
 from unhole.errors import UnholeError
-from unhole.images.codings import white
-from unhole.images.files import read_picture
+from unhole.images import strokes
+from unhole.images.annotations import Annotations
+from unhole.images.files import decode_picture, explained, read_picture
 from unhole.images.memory import from_array, from_pillow
-from unhole.images.picture import COLOUR_CHANNELS, MAX_PIXELS, Picture
+from unhole.images.picture import MAX_PIXELS, Picture, as_displayed, as_stored
 
-if TYPE_CHECKING:
-    from PIL.Image import Image
+AnyMask = str | os.PathLike[str] | np.ndarray | Image | Picture | Annotations
+Labels = str | int | Sequence[str | int]
 
-NOISE = 32  # of 255: anything fainter is a stroke only in a mask that has no noise
-CELL = 8  # pixels: the side of a JPEG block, within which an edge rings
+JSON = re.compile(rb"(?:\xef\xbb\xbf|\xff\xfe|\xfe\xff)?[\s\0]*[{[]")  # how such a file starts
+JSON_BYTES = 256 * 2**20  # at the default limit on pixels, with which it rises
+SURROUNDED = 0.75  # of the border: a mask that marks more of it, and most of the picture, may be the wrong way round
 
 
 def read_mask(
-    mask: "str | os.PathLike[str] | np.ndarray | Image | Picture",
+    mask: AnyMask,
     shape: tuple[int, int],
     *,
     name: str = "mask",
-    invert: bool = False,
+    invert: bool | None = False,
+    labels: Labels = (),
     max_pixels: int = MAX_PIXELS,
 ) -> np.ndarray:
     """The H×W boolean array that a file, array or Pillow image marks, scaled to `shape`.
 
-    Strokes are what is brighter than the background, or what is painted on a transparent one.
+    If `invert` is None, the user has not said which way round it is, and one that may well be wrong is refused.
     """
+    wanted = [str(label) for label in np.ravel(np.array(labels, object))]
     if isinstance(mask, np.ndarray) and mask.dtype == bool and mask.ndim == 3 and mask.size:
         partial = ~mask.all((0, 1))  # a band that is all true is an opaque alpha, or white under a clear one
         mask = np.logical_or.reduce(mask[..., partial], 2) if partial.any() else mask[..., 0]
-    if isinstance(mask, np.ndarray) and mask.dtype == bool and mask.shape == tuple(shape):
+    if isinstance(mask, np.ndarray) and mask.dtype == bool and mask.shape == tuple(shape) and not wanted:
         return np.ascontiguousarray(~mask if invert else mask)
-    if isinstance(mask, Picture):
-        picture = mask
-    elif isinstance(mask, str | os.PathLike):
-        picture = read_picture(mask, max_pixels=max_pixels)
-    elif hasattr(mask, "getbands"):
-        picture = from_pillow(mask)  # type: ignore[arg-type]
+    if isinstance(mask := _decoded(mask, name, max_pixels), Annotations):
+        _check_aspect(mask.shape(), shape, name)
+        marked = mask.drawn(wanted, max_pixels)
     else:
-        picture = from_array(mask, name=name)
-    return mask_of(picture, shape, name=name, invert=invert)
+        _check_aspect(mask.pixels.shape[:2], shape, name)
+        marked = _labelled(mask, wanted, name) if wanted else strokes.marked(mask, name, invert)
+        if invert is None and mask.format and not wanted:
+            _check_way_round(marked, name)
+    return np.ascontiguousarray(_scaled(~marked if invert else marked, shape))
 
 
 def mask_of(picture: Picture, shape: tuple[int, int], *, name: str = "mask", invert: bool = False) -> np.ndarray:
     """`read_mask`, for a picture that has been decoded."""
-    _check_aspect(picture.pixels.shape[:2], shape, name)
-    marked = _strokes(_paint(picture, name, invert), picture.lossless)
-    return np.ascontiguousarray(_scaled(~marked if invert else marked, shape))
+    return read_mask(picture, shape, name=name, invert=invert)
+
+
+def decode_mask(file: IO[bytes], name: str, *, max_pixels: int = MAX_PIXELS) -> Picture | Annotations:
+    """`decode_picture`, for a file that may also be LabelMe's or COCO's JSON."""
+    with explained(f"Cannot read {name}"):
+        is_json = JSON.match(file.read(256))
+        file.seek(0)
+        if is_json:
+            return _annotations(file, name, max_pixels)
+    return decode_picture(file, name, max_pixels=max_pixels)
+
+
+def for_picture(mask: AnyMask, picture: str | os.PathLike[str], max_pixels: int = MAX_PIXELS) -> AnyMask:
+    """The part of a COCO file that concerns the picture at this path. Any other mask is returned as it is."""
+    if _is_json(mask):
+        mask = _decoded(mask, "mask", max_pixels)
+    return mask.about(picture) if isinstance(mask, Annotations) else mask
+
+
+def iopaint_mask(mask: Picture, least: int) -> np.ndarray:
+    """IOPaint's rule, on which its users count: grey of at least this level is the hole, and alpha is ignored."""
+    from unhole.images.colours import Colours
+
+    return np.asarray(Colours(mask).image(mask.pixels).convert("L")) >= least
+
+
+def iopaint_run_mask(mask: AnyMask, picture: Picture, max_pixels: int = MAX_PIXELS) -> np.ndarray:
+    """As `iopaint run` reads one: it lies on the picture with neither of them turned, stretched to fit."""
+    import cv2
+
+    if isinstance(mask := _decoded(mask, "mask", max_pixels), Annotations):
+        return read_mask(mask, picture.pixels.shape[:2], max_pixels=max_pixels)
+    orientation = picture.metadata.orientation
+    hole = np.ascontiguousarray(as_stored(iopaint_mask(mask, 127), mask.metadata.orientation), np.uint8)
+    fitted = cv2.resize(hole, as_stored(picture.pixels, orientation).shape[1::-1], interpolation=cv2.INTER_NEAREST)
+    return np.ascontiguousarray(as_displayed(fitted, orientation), bool)
+
+
+def _is_json(mask: AnyMask) -> bool:
+    return isinstance(mask, str | os.PathLike) and Path(mask).suffix.lower() == ".json"
+
+
+def _decoded(mask: AnyMask, name: str, max_pixels: int) -> Picture | Annotations:
+    if isinstance(mask, Picture | Annotations):
+        return mask
+    if isinstance(mask, str | os.PathLike):
+        if not _is_json(mask):
+            return read_picture(mask, max_pixels=max_pixels)
+        with explained(f"Cannot read {mask}"), Path(mask).open("rb") as file:
+            return _annotations(file, str(mask), max_pixels)
+    return from_pillow(mask) if isinstance(mask, Image) else from_array(mask, name=name)
+
+
+def _annotations(file: IO[bytes], name: str, max_pixels: int) -> Annotations:
+    if file.seek(0, os.SEEK_END) > (limit := JSON_BYTES * max(max_pixels, MAX_PIXELS) // MAX_PIXELS):
+        raise UnholeError(f"it is over the limit of {limit >> 20} MB for JSON, which rises with that on pixels")
+    file.seek(0)
+    return Annotations.parse(file.read(), name)
+
+
+def _labelled(mask: Picture, labels: list[str], name: str) -> np.ndarray:
+    """The pixels of these values, or of these indices of a palette."""
+    values = as_displayed(mask.samples, mask.metadata.orientation)
+    if values.shape[2] > 1 or not mask.lossless or not all(re.fullmatch(r"-?\d{1,18}", label) for label in labels):
+        raise UnholeError(
+            f"The {name} has no such label. A label is a name in a LabelMe or COCO file, "
+            "or a number in a lossless grey or palette image."
+        )
+    return np.isin(values[..., 0], [int(label) for label in labels])
+
+
+def _check_way_round(marked: np.ndarray, name: str) -> None:
+    if np.concatenate([marked[0], marked[-1], marked[:, 0], marked[:, -1]]).mean() <= SURROUNDED:
+        return
+    if 0.5 < (share := np.count_nonzero(marked) / marked.size) < 1:
+        raise UnholeError(
+            f"The {name} is mostly white round black islands, and it is the white ({share:.0%} of the picture) that "
+            "would be removed. Give --invert-mask (invert_mask=True) to remove the black, "
+            "or --no-invert-mask (invert_mask=False) to remove the white."
+        )
 
 
 def _check_aspect(given: tuple[int, ...], wanted: tuple[int, int], name: str) -> None:
@@ -75,108 +161,3 @@ def _scaled(marked: np.ndarray, shape: tuple[int, int]) -> np.ndarray:
         elif step > 1:
             marked = np.logical_or.reduceat(marked, (np.arange(shape[axis]) * step + 0.5).astype(int), axis)
     return marked
-
-
-def _paint(picture: Picture, name: str, invert: bool) -> np.ndarray:
-    """How strongly each pixel is painted, in the picture's own type."""
-    pixels = picture.pixels
-    if picture.colour == "data":
-        raise UnholeError(f"The {name} is neither grey nor colour: it has {pixels.shape[2]} channels of other data.")
-    if pixels.dtype.kind == "f" and not np.isfinite(pixels).all():
-        raise UnholeError(f"The {name} holds NaN or infinite values.")
-    colours = COLOUR_CHANNELS[picture.colour]
-    planes = [pixels[..., channel] for channel in range(colours)]
-    if picture.colour == "cmyk":
-        planes = [white(pixels.dtype) - np.maximum(ink, planes[3]) for ink in planes[:3]]
-    brightest = planes[0] if len(planes) == 1 else np.maximum(np.maximum(planes[0], planes[1]), planes[2])
-
-    # A plain array of signed or float numbers may hold alpha from 0 to 255, which counts for a mask.
-    channel = colours if picture.format is None and pixels.shape[2] > colours else picture.alpha
-    alpha = None if channel is None else pixels[..., channel]
-    if alpha is not None and alpha.min() < 0.9 * alpha.max():
-        opaque = alpha > alpha.max() / 2
-        if opaque.mean() > 0.5:
-            shown = _to_bytes(brightest[opaque])
-            if _is_photograph(shown):
-                if not invert:
-                    raise UnholeError(
-                        f"The {name} is a photograph with a transparent part, and it is the opaque part that counts. "
-                        "Invert it to mark the transparent part."
-                    )
-            elif np.median(shown) < NOISE and shown.max() > 2 * NOISE:  # strokes on black, with a clear margin
-                return brightest * opaque
-        return alpha
-    if alpha is not None and not alpha.any():
-        return brightest if brightest.min() < brightest.max() else alpha
-    if len(planes) == 3 and not (np.array_equal(planes[0], planes[1]) and np.array_equal(planes[0], planes[2])):
-        levels = _to_bytes(brightest)
-        if _is_photograph(levels):
-            raise UnholeError(f"The {name} looks like a photograph. Paint it on a black or transparent background.")
-        darkest = np.minimum(np.minimum(planes[0], planes[1]), planes[2])
-        coloured = levels > np.add(_to_bytes(darkest), 2 * NOISE, dtype=np.uint16)
-        if coloured.any() and np.mean((levels > NOISE) & ~coloured) > 0.5:
-            return brightest - darkest  # colour on white, or on a page
-    return brightest
-
-
-def _is_photograph(levels: np.ndarray) -> bool:
-    """Paint has a few levels of brightness; a photograph has many, each rare."""
-    counts = np.sort(np.bincount(levels.ravel()[:: 1 + levels.size // 100_000]))
-    return bool(counts[-16:].sum() < 0.5 * counts.sum())
-
-
-def _to_bytes(paint: np.ndarray) -> np.ndarray:
-    """Levels from 0 to 255. The largest value tells whether white is 1, 255, 65535 or more."""
-    if paint.dtype == np.uint8:
-        return np.ascontiguousarray(paint)
-    peak = float(paint.max())
-    scale = 1.0 if paint.dtype.kind == "f" and peak < 1.5 else 255.0 if peak < 384 else max(peak, 2**14)
-    return np.rint(paint * np.float32(255 / scale)).clip(0, 255).astype(np.uint8, order="C")
-
-
-def _two_valued(paint: np.ndarray) -> tuple[np.ndarray, float] | None:
-    """The strokes and their value, if that and zero are the only values. What is blank costs one look."""
-    marked, value = np.zeros(paint.shape, bool), 0
-    rows = 1 + 2**20 // paint.shape[1]
-    for top in range(0, len(paint), rows):
-        peaks = paint[top : top + rows].max(axis=0)
-        if len(columns := np.flatnonzero(peaks > 0)):
-            part, value = np.s_[top : top + rows, columns[0] : columns[-1] + 1], value or peaks.max()
-            if np.count_nonzero(np.equal(paint[part], value, out=marked[part])) != np.count_nonzero(paint[part]):
-                return None
-    return marked, value
-
-
-def _strokes(paint: np.ndarray, lossless: bool) -> np.ndarray:
-    """Tell strokes from background, soft edges and noise."""
-    if (plain := _two_valued(paint)) and (lossless or plain[1] >= NOISE):
-        return plain[0]
-    import cv2
-
-    if paint.min() < -1 < 1 < paint.max():  # a classifier's logits
-        return paint > 0
-    levels = _to_bytes(paint)
-    counts = cv2.calcHist([levels], [0], None, [256], [0, 256]).ravel()
-    lowest, peak = np.flatnonzero(counts)[[0, -1]].tolist()
-    if peak - lowest < NOISE and lowest > 127:
-        return np.ones(levels.shape, bool)
-    square = np.ones((3, 3), np.uint8)
-    flat = cv2.compare(cv2.dilate(levels, square), cv2.erode(levels, square), cv2.CMP_EQ)
-    solid = cv2.calcHist([levels], [0], flat, [256], [0, 256]).ravel() > counts / 2  # levels laid on as flat paint
-    if lossless and counts[0] > levels.size / 2 and solid[:NOISE][counts[:NOISE] > 0].all() and counts[1:NOISE].any():
-        return levels > 0  # labels
-    if peak - lowest < NOISE:
-        return np.zeros(levels.shape, bool)
-
-    common = int(np.searchsorted(counts.cumsum(), levels.size / 10))
-    background = common if common < peak / 2 else lowest
-    solid[: background + NOISE] = False
-    # Each group of strokes is cut at half its own strength. Grouping by cells joins ringing to the edge it came from.
-    cells = cv2.dilate(levels, np.ones((CELL, CELL), np.uint8), anchor=(0, 0))[::CELL, ::CELL]
-    count, labels = cv2.connectedComponents(cv2.dilate((cells >= background + NOISE).astype(np.uint8), square))
-    groups = np.asarray(labels, np.intp)
-    peaks = np.zeros(count, int)
-    np.maximum.at(peaks, groups, cells)
-    cuts = np.where(groups > 0, (peaks[groups] + background) // 2, 255).astype(np.uint8)
-    cuts = cuts.repeat(CELL, axis=1).repeat(CELL, axis=0)[: levels.shape[0], : levels.shape[1]]
-    return (levels > cuts) | cv2.LUT(levels, solid.astype(np.uint8)).view(bool)

@@ -1,6 +1,5 @@
 """Give a photograph colour. The network sees it small; its colours are then fitted to the full picture's edges."""
 
-import warnings
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -9,28 +8,27 @@ import cv2
 import numpy as np
 
 from unhole import threads
-from unhole.errors import UnholeError, UnholeWarning
+from unhole.errors import UnholeError, warn
 from unhole.images import MAX_PIXELS, Edit, Picture, Reshape
 from unhole.images.tones import Tones, as_rgb, bands
 from unhole.jobs import Job, chroma
-from unhole.jobs.marks import PathLike, Source, read_mark, sparing
+from unhole.jobs.marks import read_mark, sparing
+from unhole.parameters import Colorizing
 from unhole.pixels import resize, times
 from unhole.runtime import WEIGHTS
+from unhole.toning import is_toned
 
 if TYPE_CHECKING:
     from unhole.runtime.models import Model
 
 SIDES = 224, 320  # of squares with the areas at which the network sees the picture; its answers are averaged
 GUIDE_SIDE, RADIUS, EDGE = 512, 6, 0.03  # of the guided filter: its size, its reach, and the least contrast followed
-COLOURFUL = 0.012  # spread of chroma that brightness does not explain, as toning's does
 
 
 @dataclass(frozen=True)
-class Colorize(Job):
-    model: PathLike | None = None
-    avoid: Source | Picture | None = None
-
+class Colorize(Colorizing, Job):
     def __post_init__(self) -> None:
+        super().__post_init__()
         self._network()
 
     def __call__(self, picture: Picture, mask: None = None, max_pixels: int = MAX_PIXELS) -> Edit:
@@ -40,9 +38,10 @@ class Colorize(Job):
         tones, reshape = Tones(picture), Reshape(colours=3 * (picture.colour == "grey" or bool(picture.palette)))
         pixels = reshape.pixels(picture)
         rgb = as_rgb(picture)
-        guide, own = chroma.split(resize(rgb, _sized(rgb.shape, min(GUIDE_SIDE, _side(rgb)))) / np.float32(255))
-        if _is_colourful(guide, own):
-            warnings.warn("The picture had colours of its own, which are replaced.", UnholeWarning, stacklevel=4)
+        small = resize(rgb, _sized(rgb.shape, min(GUIDE_SIDE, _side(rgb)))) / np.float32(255)
+        if not is_toned(small[::4, ::4].reshape(-1, 3)):
+            warn("The picture had colours of its own, which are replaced.")
+        guide = chroma.split(small)[0]
         fit = _guided(guide, _guessed(self._network(), guide))
 
         def colour(rows: slice) -> None:
@@ -84,12 +83,6 @@ def _guided(luma: np.ndarray, colours: np.ndarray) -> tuple[np.ndarray, np.ndarr
     variance = mean(luma * luma) - brightness**2
     slope = times(mean(times(colours, luma)) - times(level, brightness), 1 / (variance + np.float32(EDGE**2)))
     return mean(slope), mean(level - times(slope, brightness))
-
-
-def _is_colourful(luma: np.ndarray, colours: np.ndarray) -> bool:
-    luma, colours = luma[::4, ::4].ravel(), colours[::4, ::4].reshape(-1, 2)
-    terms = np.vander(luma, 4)
-    return bool((colours - terms @ np.linalg.lstsq(terms, colours)[0]).std() > COLOURFUL)
 
 
 def _enlarged(small: np.ndarray, shape: tuple[int, ...], rows: slice) -> np.ndarray:

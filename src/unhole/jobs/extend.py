@@ -4,39 +4,36 @@ import dataclasses
 import math
 import re
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 
-from unhole.checks import whole
 from unhole.errors import TooLarge, UnholeError
 from unhole.geometry import Box
 from unhole.images import MAX_PIXELS, Edit, Picture, Reshape
-from unhole.jobs import Job
-from unhole.jobs.marks import PathLike, Source, read_mark
-from unhole.methods import registry
-from unhole.pipeline.fill import Marks, fill
+from unhole.images.formats import JPEG
+from unhole.jobs.filling import FillingJob
+from unhole.jobs.marks import read_mark
+from unhole.parameters import Extending
+from unhole.pipeline.fill import fill_in_place
+from unhole.pipeline.marks import Marks
 
 Aspect = str | float | tuple[float, float]
 STEP, LEAST_STEP = 0.25, 48  # a border is added at once up to this share of what there is, or this many pixels
 
 
-@dataclass(frozen=True)
-class Extend(Job):
-    left: int = 0
-    top: int = 0
-    right: int = 0
-    bottom: int = 0
-    aspect: Aspect | None = None  # width over height
-    method: PathLike = "auto"
-    seed: int = 0
+@dataclass(frozen=True, kw_only=True)
+class Extend(Extending, FillingJob):
     on_blocks: bool = False  # reach the aspect with margins that let a JPEG keep its blocks
-    avoid: Source | Picture | None = None  # of the picture as it is, without the margins
 
     def __post_init__(self) -> None:
-        margins = [whole(name, getattr(self, name)) for name in ("left", "top", "right", "bottom", "seed")][:4]
-        if self.aspect is not None and _ratio(self.aspect) and any(margins):
+        super().__post_init__()
+        if self.aspect is not None and _ratio(self.aspect) and any((self.left, self.top, self.right, self.bottom)):
             raise UnholeError("Give margins or an aspect ratio, not both.")
-        registry.find(self.method)
+        _ = self.filler  # a wrong name or option shows now
+
+    def saved_as(self, suffix: str) -> Self:
+        return dataclasses.replace(self, on_blocks=suffix.lower() in JPEG.suffixes)
 
     def __call__(self, picture: Picture, mask: None = None, max_pixels: int = MAX_PIXELS) -> Edit:
         reshape, (height, width) = self._margins(picture), picture.pixels.shape[:2]
@@ -50,7 +47,7 @@ class Extend(Job):
         pixels, added = reshape.pixels(picture), np.ones(shape, bool)
         known = Box(0, 0, height, width).moved(reshape.top, reshape.left)
         added[known.slices] = False
-        method, pending = registry.find(self.method), added.copy()
+        pending = added.copy()
         while known.shape != shape:
             down, across = (max(LEAST_STEP, round(STEP * side)) for side in known.shape)
             known = Box(known.top - down, known.left - across, known.bottom + down, known.right + across).grown(
@@ -58,7 +55,7 @@ class Extend(Job):
             )
             part = dataclasses.replace(picture, pixels=pixels[known.slices], wraps=False)
             marks = Marks(pending[known.slices].copy(), avoid=None if avoid is None else avoid[known.slices].copy())
-            part.pixels[...] = fill(part, marks, method, self.seed)
+            fill_in_place(part, marks, self.filler, int(self.seed))
             pending[known.slices] = False
         return Edit(picture, pixels, added, reshape)
 

@@ -6,6 +6,7 @@ from unhole.images import Picture
 from unhole.images.tones import Tones, bands
 from unhole.jobs import chroma
 from unhole.pixels import LUMA
+from unhole.toning import is_toned
 
 TAILS = 0.2, 99.8  # per cent: the tones that stand for black and white
 BLACK, WHITE = 0.02, 0.96  # where they go; those beyond are squeezed, not clipped
@@ -25,7 +26,7 @@ def correct_fading(picture: Picture) -> bool:
     low, high = np.percentile(values @ LUMA if tones.count == 3 else values[:, 0], TAILS)
     if high - low < 0.05:  # a blank
         return False
-    if tones.count == 3 and not _is_toned(values):
+    if tones.count == 3 and not is_toned(values):
         lows, highs = np.percentile(values, TAILS, axis=0)
         if lows.max() <= SOUND[0] and high >= SOUND[1]:
             return False
@@ -45,12 +46,6 @@ def correct_fading(picture: Picture) -> bool:
             _shift_toned(band, curves[0])
         tones.write(band, pixels[rows])
     return True
-
-
-def _is_toned(colours: np.ndarray) -> bool:
-    """Whether brightness alone all but decides the colour."""
-    terms = np.vander(colours @ LUMA, 4)
-    return bool((colours - terms @ np.linalg.lstsq(terms, colours)[0]).std() < 0.05 * terms[:, 2].std())
 
 
 def _curve(low: float, high: float) -> np.ndarray:

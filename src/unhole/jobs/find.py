@@ -1,59 +1,54 @@
 """Make a mask from what is marked, boxed and found."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
-from unhole import images
-from unhole.checks import whole
-from unhole.detect.finders import Rectangle, Search
+from unhole.detect.finders import Search
 from unhole.errors import UnholeError
 from unhole.images import MAX_PIXELS, Edit, Picture
 from unhole.images.codings import Palette
+from unhole.images.masks import AnyMask, iopaint_run_mask, read_mask
 from unhole.jobs import Job
-from unhole.jobs.marks import Source, grown, read_mark
-from unhole.pipeline.fill import Marks
+from unhole.jobs.marks import check_unmasked, grown, read_mark, without
+from unhole.parameters import Finding
+from unhole.pipeline.marks import Marks
 
 
-@dataclass(frozen=True)
-class Find(Job):
-    """The fields are arguments of `unhole.inpaint`."""
-
+@dataclass(frozen=True, kw_only=True)
+class Find(Finding, Job):
     makes_mask = True
 
-    find: str | Sequence[str] = ()
-    boxes: Sequence[Rectangle] = ()
-    within: Rectangle | None = None
-    grow: int = 0
-    invert_mask: bool = False
-    avoid: Source | Picture | None = None
+    as_iopaint: bool = False  # read the mask as `iopaint run` does
 
     def __post_init__(self) -> None:
-        whole("grow", self.grow)
+        super().__post_init__()
         Search.of(self.find, self.boxes, self.within)
 
-    def __call__(self, picture: Picture, mask: Source | Picture | None = None, max_pixels: int = MAX_PIXELS) -> Edit:
+    def __call__(self, picture: Picture, mask: AnyMask | None = None, max_pixels: int = MAX_PIXELS) -> Edit:
         return as_mask(self.marks(picture, mask, max_pixels).hole)
 
     def check(self, *, masked: bool) -> None:
         if not masked and not (self.find or len(self.boxes)):
             raise UnholeError("Nothing is marked: give a mask, a box, or something to find.")
-        if not masked and self.invert_mask:
-            raise UnholeError("There is no mask to invert.")
+        if not masked:
+            check_unmasked(self)
 
-    def marks(self, picture: Picture, mask: Source | Picture | None = None, max_pixels: int = MAX_PIXELS) -> Marks:
+    def marks(self, picture: Picture, mask: AnyMask | None = None, max_pixels: int = MAX_PIXELS) -> Marks:
         """The mask's hole, joined with the boxes and with what is found, and grown."""
         self.check(masked=mask is not None)
         holes, avoid = [], read_mark(self.avoid, "avoid mask", picture, max_pixels)
-        if mask is not None:
+        if mask is not None and self.as_iopaint:
+            holes.append(iopaint_run_mask(mask, picture, max_pixels))
+        elif mask is not None:
             shape = picture.pixels.shape[:2]
-            holes.append(images.read_mask(mask, shape, invert=self.invert_mask, max_pixels=max_pixels))
+            holes.append(read_mask(mask, shape, invert=self.invert_mask, labels=self.label, max_pixels=max_pixels))
         if self.find or len(self.boxes):
-            found = Search.of(self.find, self.boxes, self.within).mask(picture)
-            holes.append(found if avoid is None else found & ~avoid)
+            holes.append(without(Search.of(self.find, self.boxes, self.within).mask(picture), avoid))
         hole = holes[0] if len(holes) == 1 else holes[0] | holes[1]
-        return Marks(grown(hole, self.grow, avoid), avoid=avoid)
+        wrap: Any = {None: "x" if picture.wraps else None, "none": None}.get(self.wrap, self.wrap)
+        return Marks(grown(hole, self.grow, avoid, wrap), avoid=avoid, wrap=wrap)
 
 
 def as_mask(hole: np.ndarray) -> Edit:

@@ -5,57 +5,52 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from unhole.checks import whole
 from unhole.detect.finders import Search
 from unhole.errors import UnholeError
 from unhole.geometry import dilate
 from unhole.images import MAX_PIXELS, Edit, Picture, Reshape, read_mask
+from unhole.images.masks import AnyMask
 from unhole.images.picture import COLOUR_CHANNELS
 from unhole.jobs import Job
 from unhole.jobs.fading import correct_fading
 from unhole.jobs.find import Find
-from unhole.jobs.marks import Source, read_mark, sparing, without
+from unhole.jobs.marks import check_unmasked, read_mark, sparing, without
 from unhole.jobs.noise import reduce_noise
 from unhole.jobs.remove import Remove
+from unhole.parameters import Restoring
 
 HALO = 1  # pixels round what is found that go with it: a scanner's blur and sharpening spread a mark
 
 
 @dataclass(frozen=True)
-class Restore(Job):
-    damage: bool = True
-    denoise: bool = True
-    fading: bool = True
-    find: str = "scratches"
-    seed: int = 0
-    avoid: Source | Picture | None = None
-
+class Restore(Restoring, Job):
     def __post_init__(self) -> None:
-        whole("seed", self.seed)
+        super().__post_init__()
         Search.of(self.find if self.damage else ())
 
     def check(self, *, masked: bool) -> None:
         if masked and not self.damage:
             raise UnholeError("A mask marks the damage to fill, but filling damage is turned off.")
+        if not masked:
+            check_unmasked(self)
 
-    def __call__(self, picture: Picture, mask: Source | Picture | None = None, max_pixels: int = MAX_PIXELS) -> Edit:
+    def __call__(self, picture: Picture, mask: AnyMask | None = None, max_pixels: int = MAX_PIXELS) -> Edit:
         self.check(masked=mask is not None)
         if picture.colour == "data":
             raise UnholeError("Only a grey or colour photograph can be restored; this holds other data.")
         avoid = read_mark(self.avoid, "avoid mask", picture, max_pixels)
         hole = without(self._damage(picture, mask, max_pixels), avoid)
-        pixels = (
-            Remove(Find(avoid=avoid), seed=self.seed)(picture, hole).pixels if hole.any() else picture.pixels.copy()
-        )
-        work = dataclasses.replace(picture, pixels=pixels)
+        work = dataclasses.replace(picture, pixels=(pixels := picture.pixels.copy()))
+        if hole.any():
+            Remove(Find(avoid=avoid), seed=self.seed).in_place(work, hole)
         if not any([self.denoise and reduce_noise(work), self.fading and correct_fading(work)]):
             return Edit(picture, pixels, hole)
         plain = picture.palette is not None and not picture.palette.is_ramp(8)  # a palette lacks the new tones
         reshape = Reshape(colours=plain * COLOUR_CHANNELS[picture.colour])
         return sparing(Edit(picture, pixels, np.ones_like(hole), reshape), avoid)
 
-    def _damage(self, picture: Picture, mask: Source | Picture | None, max_pixels: int) -> np.ndarray:
+    def _damage(self, picture: Picture, mask: AnyMask | None, max_pixels: int) -> np.ndarray:
         shape = picture.pixels.shape[:2]
         if mask is not None:
-            return read_mask(mask, shape, max_pixels=max_pixels)
+            return read_mask(mask, shape, invert=self.invert_mask, labels=self.label, max_pixels=max_pixels)
         return dilate(Search.of(self.find).mask(picture), HALO) if self.damage else np.zeros(shape, bool)

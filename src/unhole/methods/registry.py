@@ -7,6 +7,7 @@ import pkgutil
 from pathlib import Path
 from typing import Any
 
+from unhole import checks
 from unhole.errors import UnholeError
 from unhole.methods.base import Method, Traits
 from unhole.methods.classical import CLASSICAL, SEEDED
@@ -75,8 +76,11 @@ def find(name: str | os.PathLike[str], /, **options: Any) -> Method:
             "then give RUN/model.onnx as the method."
         )
     if traits is None and not name.lower().endswith(".onnx"):
-        names = ", ".join([*METHODS, *DOWNLOADED])
-        raise UnholeError(f"There is no method {name!r}. Give one of {names}, or an exported .onnx file.")
+        names = [*METHODS, *DOWNLOADED]
+        raise UnholeError(
+            f"There is no method {name!r}.{checks.nearest(name, names)} "
+            f"Give one of {', '.join(names)}, or an exported .onnx file."
+        )
     if isinstance(source, Path):
         from unhole.methods import neural
 
@@ -86,10 +90,7 @@ def find(name: str | os.PathLike[str], /, **options: Any) -> Method:
         fill = pkgutil.resolve_name(source)
     assert traits is not None
     accepted = options_of(fill)
-    if unknown := sorted(options.keys() - accepted.keys()):
-        raise UnholeError(
-            f"{traits.name} has no option {unknown[0]!r}; its options are: {', '.join(accepted) or 'none'}."
-        )
+    checks.names(traits.name, options, accepted)
     return Method(traits, functools.partial(fill, **{key: accepted[key].checked(options[key]) for key in options}))
 
 

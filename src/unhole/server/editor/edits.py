@@ -95,7 +95,8 @@ def _filled(sheet: Sheet, box: Box, marks: np.ndarray, hole: np.ndarray, method:
         guides &= np.isin(labels, np.unique(labels[hole]))
     sketch, avoid = (placed(mask, box, sheet.box) if mask.any() else None for mask in (guides, marks & AVOID > 0))
     picture = sheet.edited
-    pixels = Remove(Find(avoid=avoid), sketch, method=method, seed=seed)(picture, placed(hole, box, sheet.box)).pixels
+    job = Remove(Find(avoid=avoid), sketch=sketch, method=method, seed=seed)
+    pixels = job(picture, placed(hole, box, sheet.box)).pixels
     before, after = sheet.pixels[box.slices][hole], picture.snapped(pixels[box.slices][hole])
     left = marks & ~(hole * HOLE | guides * GUIDE)
     return Step(box, left ^ sheet.marks[box.slices], Fill(hole, guides, before, after, np.array(seed)))

@@ -79,8 +79,15 @@ def routes(settings: Settings, work: Work) -> APIRouter:
 
     def filled(form: FillForm) -> Response:
         hole = Find(grow=form.grow, invert_mask=form.invert_mask, avoid=decoded(form.avoid, "avoid mask"))
-        lines = decoded(form.sketch, "sketch"), decoded(form.edges, "edge map")
-        job = Remove(hole, *lines, known_method(form.method), form.seed, form.options or {})
+        sketch, edges = decoded(form.sketch, "sketch"), decoded(form.edges, "edge map")
+        job = Remove(
+            hole,
+            sketch=sketch,
+            edges=edges,
+            method=known_method(form.method),
+            seed=form.seed,
+            options=form.options or {},
+        )
         picture = images.decode_picture(form.image.file, "the image", max_pixels=settings.max_pixels)
         target = downloads.chosen_format(picture, form.format)
         edit = job(picture, decoded(form.mask, "mask"), settings.max_pixels)
