@@ -41,7 +41,7 @@ def test_an_aspect_ratio_is_reached_evenly(aspect, shape, corner):
 def test_a_wide_border_grows_in_steps(monkeypatch):
     holes, real = [], extend.fill_in_place
     monkeypatch.setattr(
-        extend, "fill", lambda picture, marks, *rest: holes.append(marks.hole) or real(picture, marks, *rest)
+        extend, "fill_in_place", lambda picture, marks, *rest: holes.append(marks.hole) or real(picture, marks, *rest)
     )
     wider = unhole.extend(photo((64, 200)), right=400, method="harmonic")
     assert [hole.shape[1] for hole in holes] == [250, 312, 390, 488, 600]
