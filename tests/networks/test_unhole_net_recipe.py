@@ -1,7 +1,7 @@
 import pytest
 import torch
 
-from unhole.networks import targets
+from unhole.networks import targets, variations
 from unhole.networks.muon import Muon, orthogonalised
 from unhole.networks.recipe import Moment
 from unhole.training.settings import Design
@@ -53,3 +53,34 @@ def test_from_scratch_the_perceptual_and_adversarial_terms_join_in_turn(progress
     assert update.loss.isfinite()
     if judged:
         assert bool(torch.autograd.grad(update.loss, update.terms["fool_vgg"])[0].any()) == fooling
+
+
+@pytest.fixture(scope="module")
+def recipe():
+    design = Design("unhole-net", size=32)
+    return design.recipe(design.build(), design.parsed(), 32)
+
+
+def test_cudnns_attention_is_off(recipe):
+    assert not torch.backends.cuda.cudnn_sdp_enabled()
+
+
+def test_the_network_sees_the_rim_and_the_critic_sees_a_larger_picture_twice_without_it(recipe, monkeypatch):
+    monkeypatch.setattr(variations, "rimmed", lambda image, hole: torch.full_like(image, 7))
+    seen, hole = {}, torch.zeros(1, 1, 64, 64)
+    hole[..., 8:56, 8:56] = 1
+    (stage,) = recipe.stages()
+    stage.optimisers()
+    with (
+        recipe.net.register_forward_pre_hook(lambda _, given: seen.update(shown=given[0])),
+        recipe.critic.register_forward_pre_hook(lambda _, given: seen.update(views=given)),
+    ):
+        (update,) = stage.step({"image": torch.rand(1, 3, 64, 64), "hole": hole}, Moment(0, 0.5, 2))
+    fake, real, holes = seen["views"]
+    assert (seen["shown"] == 7).all()
+    assert fake.shape == real.shape == (2, 3, 28, 28)
+    assert holes[1].mean() == pytest.approx(hole.mean().item(), abs=0.02)
+    assert real.abs().max() <= 1
+    assert torch.equal(fake * (holes == 0), real * (holes == 0))
+    assert update.loss.isfinite()
+    assert torch.autograd.grad(update.loss, update.terms["weave"])[0] > 0

@@ -65,8 +65,13 @@ def same(a, b, part):
 
 @pytest.mark.parametrize("name", RECIPES)
 def test_every_network_trains_resumes_exactly_exports_and_fills(name, photos, tmp_path, monkeypatch):
-    options = tiny(name) | {"steps": 3 if name == "unhole-net" else 6}
+    options, sides, real = tiny(name) | {"steps": 6}, [], Trainer._step
+    if name == "unhole-net":  # with this seed, it resumes into a step of each size
+        options |= {"steps": 3, "size": 64, "seed": 0}
+        monkeypatch.setattr(loader, "ROOMY", 0.5)
+    monkeypatch.setattr(Trainer, "_step", lambda *args: sides.append(args[1]["hole"].shape[2]) or real(*args))
     model = train(name, photos, tmp_path / "whole", **options)
+    assert set(sides[1:]) == ({64, 96} if name == "unhole-net" else {options["size"]})
     monkeypatch.setattr("unhole.training.run.export_run", lambda *_, **__: None)  # equal weights need no second one
     monkeypatch.setattr(Monitor, "show", lambda *_, **__: None)
     for step in (options["steps"] // 3, options["steps"] - 1):

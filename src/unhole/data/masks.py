@@ -2,7 +2,7 @@
 
 import functools
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
 
 import cv2
@@ -20,16 +20,27 @@ Shape = tuple[int, int]
 Maker = Callable[[Shape, Generator], np.ndarray]
 
 MARGIN = 50 / 512  # of a side: what NVIDIA's border constraint keeps clear
-SHAPES: dict[str, tuple[shapes.Draw, float]] = {  # with each one's share of `mixed`
-    "centre": (shapes.centre, 0),
-    "boxes": (shapes.boxes, 0.15),
-    "free-form": (shapes.free_form, 0.05),
-    "brush": (shapes.brush, 0.2),
-    "objects": (shapes.objects, 0.27),
-    "scratches": (shapes.scratches, 0.06),
-    "streaks": (shapes.streaks, 0.17),
-    "text": (shapes.text, 0.05),
-    "borders": (shapes.borders, 0.05),
+SHAPES: dict[str, shapes.Draw] = {
+    "centre": shapes.centre,
+    "boxes": shapes.boxes,
+    "free-form": shapes.free_form,
+    "brush": shapes.brush,
+    "objects": shapes.objects,
+    "figures": shapes.figures,
+    "scratches": shapes.scratches,
+    "streaks": shapes.streaks,
+    "text": shapes.text,
+    "borders": shapes.borders,
+}
+MIXED = {  # each kind's share of `mixed`
+    "boxes": 0.15,
+    "free-form": 0.05,
+    "brush": 0.2,
+    "objects": 0.27,
+    "scratches": 0.06,
+    "streaks": 0.17,
+    "text": 0.05,
+    "borders": 0.05,
 }
 BANDS = [f"{low}-{low + 10}" for low in range(0, 60, 10)]
 
@@ -43,17 +54,18 @@ def band_of(hole: np.ndarray) -> str:
 class Masks:
     """Kinds of mask, or the files in a folder. A number chooses among them, so that a count of each is even."""
 
-    def __init__(self, wanted: str) -> None:
+    def __init__(self, wanted: str, mixture: Mapping[str, float] = MIXED) -> None:
+        kinds = {"mixed": [functools.partial(_mixed, mixture)], **KINDS}
         names = [name.strip() for name in wanted.split(",")]
         self.files: list[Source] = []
         self.makers: list[Maker] = []
-        if all(name in KINDS for name in names):
-            self.makers = [maker for name in names for maker in KINDS[name]]
+        if all(name in kinds for name in names):
+            self.makers = [maker for name in names for maker in kinds[name]]
         elif Path(wanted).exists():
             self.files = find_pictures(wanted)
         else:
-            kinds = ", ".join(name for name in KINDS if not name[0].isdigit())
-            raise UnholeError(f"{wanted} is neither a folder nor a kind of mask: {kinds}, or one band such as 10-20.")
+            known = ", ".join(name for name in kinds if not name[0].isdigit())
+            raise UnholeError(f"{wanted} is neither a folder nor a kind of mask: {known}, or one band such as 10-20.")
 
     def __len__(self) -> int:
         return len(self.makers or self.files)
@@ -97,9 +109,8 @@ def _drawn(draw: shapes.Draw, shape: Shape, rng: Generator) -> np.ndarray:
             return sheet.view(bool)
 
 
-def _mixed(shape: Shape, rng: Generator) -> np.ndarray:
-    draws, shares = zip(*SHAPES.values(), strict=True)
-    return _drawn(draws[rng.choice(len(draws), p=shares)], shape, rng)
+def _mixed(mixture: Mapping[str, float], shape: Shape, rng: Generator) -> np.ndarray:
+    return _drawn(SHAPES[rng.choice(list(mixture), p=list(mixture.values()))], shape, rng)
 
 
 def _banded(band: int, inner: bool, shape: Shape, rng: Generator) -> np.ndarray:
@@ -116,8 +127,7 @@ def _banded(band: int, inner: bool, shape: Shape, rng: Generator) -> np.ndarray:
     return np.pad(sheet, ((top, top), (left, left))).view(bool)
 
 
-KINDS: dict[str, list[Maker]] = {"mixed": [_mixed]}
-KINDS |= {name: [functools.partial(_drawn, draw)] for name, (draw, _) in SHAPES.items()}
+KINDS: dict[str, list[Maker]] = {name: [functools.partial(_drawn, draw)] for name, draw in SHAPES.items()}
 for _suffix, _sides in (("", (False, True)), ("-border", (False,)), ("-inner", (True,))):
     KINDS["bands" + _suffix] = [functools.partial(_banded, band, inner) for inner in _sides for band in range(6)]
     KINDS |= {name + _suffix: KINDS["bands" + _suffix][band::6] for band, name in enumerate(BANDS)}

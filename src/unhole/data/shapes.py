@@ -54,6 +54,12 @@ def objects(sheet: np.ndarray, rng: Generator) -> None:
         _blob(sheet, rng)
 
 
+def figures(sheet: np.ndarray, rng: Generator) -> None:
+    """Bodies with a head and four limbs, standing or lying, as masks round people and animals are."""
+    for _ in range(rng.choice([1, 1, 2])):
+        _figure(sheet, rng)
+
+
 def text(sheet: np.ndarray, rng: Generator) -> None:
     unit, ink = _unit(sheet), np.zeros_like(sheet)
     for _ in range(rng.integers(2, 10)):
@@ -76,6 +82,13 @@ def fleck(sheet: np.ndarray, rng: Generator) -> None:
         _wander(sheet, rng, 1, (2, 9) if rng.random() < 0.6 else (9, 30), 50)
 
 
+def wobbly_circle(rng: Generator, points: int, lobes: int) -> np.ndarray:
+    """The (x, y) points of a closed curve round the origin, with a radius near 1 and up to so many lobes."""
+    turn, waves = np.linspace(0, 2 * np.pi, points, endpoint=False), np.arange(2, lobes + 1)[:, None]
+    wobble = rng.normal(0, 0.28 / waves) * np.cos(waves * turn + rng.uniform(0, 2 * np.pi, waves.shape))
+    return np.exp(wobble.sum(0))[:, None] * np.column_stack([np.cos(turn), np.sin(turn)])
+
+
 def _unit(sheet: np.ndarray) -> float:
     return min(sheet.shape) / 256
 
@@ -95,9 +108,25 @@ def _path(sheet: np.ndarray, rng: Generator, headings: np.ndarray, lengths: np.n
     cv2.polylines(sheet, [np.array(points, np.int32)], False, 1, max(1, round(width * _unit(sheet))))
 
 
+def _figure(sheet: np.ndarray, rng: Generator) -> None:
+    middle, tall = rng.normal(0.5, 0.11, 2) * sheet.shape[::-1], rng.uniform(35, 95) * _unit(sheet)
+    up = np.array([0, -1] if rng.random() < 0.7 else [1, 0])
+    wide = tall * rng.uniform(0.45, 0.95)
+
+    def limb(rise: float, aside: float, length: float, width: float) -> None:
+        """In units of the trunk's height and width. A negative length hangs down."""
+        start = middle + rise * tall * up + aside * wide * up[::-1]
+        end = start + length * tall * (up + rng.normal(0, 0.25, 2))
+        cv2.polylines(sheet, [np.array([start, end], np.int32)], False, 1, max(1, round(width * wide)))
+
+    limb(-0.25, 0, 0.6, 1)  # the trunk
+    limb(0.5, 0, 0.5, 0.55)  # the head
+    for side in (-1, 1):
+        limb(-0.3, 0.25 * side, -1, 0.45)  # a leg
+        limb(0.4, 0.45 * side, -0.8, 0.3)  # an arm
+
+
 def _blob(sheet: np.ndarray, rng: Generator, radii: tuple[int, int] = (16, 78), scatter: int = 45) -> None:
-    turn, waves = np.linspace(0, 2 * np.pi, 64, endpoint=False), np.arange(2, 9)[:, None]
-    wobble = rng.normal(0, 0.28 / waves) * np.cos(waves * turn + rng.uniform(0, 2 * np.pi, waves.shape))
-    radius, stretch = rng.uniform(*radii) * _unit(sheet) * np.exp(wobble.sum(0)), np.exp(rng.normal(0, 0.3))
-    outline = np.column_stack([radius * np.cos(turn) * stretch, radius * np.sin(turn) / stretch])
+    outline = wobbly_circle(rng, 64, 8) * rng.uniform(*radii) * _unit(sheet)
+    outline *= np.exp(rng.normal(0, 0.3) * np.array([1, -1]))
     cv2.fillPoly(sheet, [(outline + rng.normal(0.5, scatter / 256, 2) * sheet.shape[::-1]).astype(np.int32)], 1)

@@ -2,7 +2,7 @@
 
 import dataclasses
 import inspect
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, ClassVar, NamedTuple
 
@@ -10,6 +10,7 @@ import numpy as np
 from torch import Tensor, nn
 from torch.optim import Optimizer
 
+from unhole.data.masks import MIXED
 from unhole.methods.base import Traits
 
 Batch = dict[str, Tensor]  # `image` from -1 to 1, `hole` as 0 or 1, and what `Recipe.annotate` adds
@@ -98,6 +99,15 @@ class Stage:
     paints: bool = True  # false if it leaves the part that paints as it was
 
 
+class Larger(NamedTuple):
+    """Steps that take larger pictures than the run's size, and half as many."""
+
+    share: float  # of the steps
+    scale: float  # of the side, which is then rounded to the recipe's multiple
+    limit: int  # the longest side
+    mixture: Mapping[str, float]  # as `Recipe.mixture`
+
+
 class Recipe(nn.Module):
     """A network, and all else that its training needs. Its state is what a checkpoint keeps."""
 
@@ -108,6 +118,8 @@ class Recipe(nn.Module):
     multiple: ClassVar[int] = 32  # of the sizes that it can learn from
     cpu_batch: ClassVar[int] = 8  # the largest default batch without a GPU
     graphics: ClassVar[float] = 0.0  # share of drawn pictures among the photographs
+    mixture: ClassVar[Mapping[str, float]] = MIXED  # each kind's share of `mixed` masks
+    larger: ClassVar[Larger | None] = None
 
     def __init__(self, net: Any, options: Any, size: int) -> None:
         super().__init__()

@@ -1,30 +1,18 @@
-"""What the default network learns from, made on the device: varied colours, contours, guide lines, good sources."""
+"""What the default network learns from, made on the device: contours, guide lines, good sources."""
 
 import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-
-def varied(image: Tensor) -> Tensor:
-    """With random saturation, gamma, exposure and tint. A few turn grey, swap channels or gain grain."""
-
-    def jitter(spread: float, channels: int = 1) -> Tensor:
-        return torch.exp((2 * _chance(image, channels) - 1) * spread)
-
-    image = 0.5 * torch.where(_chance(image) < 0.08, image.flip(1), image) + 0.5
-    grey = image.mean(1, keepdim=True)
-    image = grey + (image - grey) * jitter(0.3) * (_chance(image) > 0.06)
-    image = image.clamp_min(0) ** jitter(0.25) * jitter(0.15) * jitter(0.06, 3)
-    grain = (0.8 * torch.randn_like(grey) + 0.4 * torch.randn_like(image)) * 0.025 * _chance(image)
-    return 2 * (image + grain * (_chance(image) < 0.1)).clamp(0, 1) - 1
+from unhole.networks.variations import chance, mottled
 
 
 def sketch_and_edges(image: Tensor, hole: Tensor) -> tuple[Tensor, Tensor]:
     """Guide lines for one picture in seven, from some of its strong edges; and a soft map of all its edges."""
     strength = ridges(image)
-    patches = F.interpolate(torch.rand_like(hole[:, :, :5, :5]), size=hole.shape[2:], mode="bilinear")
-    sketch = (strength > 0.12 + 0.2 * _chance(image)) & (patches > 0.6 * _chance(image)) & (_chance(image) < 0.15)
-    sketch = torch.where(_chance(image) < 0.5, F.max_pool2d(sketch.float(), 3, 1, 1), sketch)
+    drawn = (mottled(hole, 5) > 0.6 * chance(image)) & (chance(image) < 0.15)
+    sketch = (strength > 0.12 + 0.2 * chance(image)) & drawn
+    sketch = torch.where(chance(image) < 0.5, F.max_pool2d(sketch.float(), 3, 1, 1), sketch)
     return sketch * hole, F.max_pool2d(((strength - 0.06) / 0.08).clamp(0, 1), 3, 1, 1)
 
 
@@ -67,7 +55,3 @@ def best_sources(image: Tensor, hole: Tensor) -> Tensor:
     size = points.square().sum(1, keepdim=True)
     distance = (size + size.mT - 2 * points.mT @ points).clamp_min(0) + 100 * (F.avg_pool2d(hole, 8).flatten(2) > 0.1)
     return (-distance / (0.2 * (distance.amin(2, keepdim=True) + 1e-3))).softmax(2)
-
-
-def _chance(image: Tensor, channels: int = 1) -> Tensor:
-    return torch.rand(len(image), channels, 1, 1, device=image.device)

@@ -10,22 +10,35 @@ from torch import Tensor, nn
 from torch.optim import AdamW, Optimizer
 
 from unhole.errors import UnholeError
-from unhole.networks import targets
+from unhole.networks import targets, variations
 from unhole.networks.layers.basic import composite, convolutions
 from unhole.networks.layers.residual import Residual
 from unhole.networks.layers.transformer import GRID
 from unhole.networks.losses.projected import ProjectedCritic
+from unhole.networks.losses.weave import weave
 from unhole.networks.muon import Muon
 from unhole.networks.pretrained import DINO_PATCH, dino_weights
-from unhole.networks.recipe import Batch, Moment, Options, Recipe, Stage, Update
+from unhole.networks.recipe import Batch, Larger, Moment, Options, Recipe, Stage, Update
 from unhole.networks.unhole_net import MAX_SIDE, UnholeNet
 
 BATCH = 64  # that the rates suit
-WEIGHTS = {"l1": 2.0, "lpips": 1.0, "dino": 0.5, "edge": 0.1, "guide": 0.04}
+WEIGHTS = {"l1": 2.0, "lpips": 1.0, "dino": 0.5, "edge": 0.1, "guide": 0.04, "weave": 0.15}
 SHARES = {"fool_vgg": 0.4, "fool_dino": 0.3}  # an adversarial gradient's size at the image, over the perceptual ones'
 REBALANCE = 250  # steps
 INHERITED = ("transformer", "patch", "position", "missing")  # from DINOv2
 EMBEDDING = ("patch", "position")  # DINOv2's values here are tiny, and a larger rate drowns them
+MASKS = {  # each kind's share at the run's size, and in larger windows, which the pipeline takes for bulky holes
+    "objects": (0.23, 0.36),
+    "figures": (0.08, 0.2),
+    "brush": (0.19, 0.17),
+    "free-form": (0.05, 0.05),
+    "boxes": (0.14, 0.1),
+    "streaks": (0.16, 0.06),
+    "scratches": (0.05, 0.01),
+    "text": (0.05, 0.01),
+    "borders": (0.05, 0.04),
+}
+USUAL_MASKS, LARGER_MASKS = ({kind: shares[n] for kind, shares in MASKS.items()} for n in (0, 1))
 
 
 class UnholeNetRecipe(Recipe):
@@ -34,6 +47,8 @@ class UnholeNetRecipe(Recipe):
     start = "unhole-net"
     cpu_batch = 4
     graphics = 0.04
+    mixture = USUAL_MASKS
+    larger = Larger(0.4, 352 / 256, MAX_SIDE, LARGER_MASKS)  # the pipeline works at 352 pixels
 
     balance: Tensor  # for each adversarial term, the weight that would match the perceptual gradient; 0.01 to 0.2
     fresh: Tensor  # whether this run began from scratch
@@ -42,7 +57,7 @@ class UnholeNetRecipe(Recipe):
         super().__init__(net, options, size)
         if size > MAX_SIDE:
             raise UnholeError(f"unhole-net takes a size of at most {MAX_SIDE}.")
-        self.side = size // 16 * DINO_PATCH  # of the crop that the critic sees
+        self.size, self.side = size, size // 16 * DINO_PATCH  # the side of the critic's views
         self.critic = ProjectedCritic(self.side)
         self.register_buffer("balance", torch.zeros(len(SHARES)))
         self.register_buffer("fresh", torch.tensor(False))
@@ -112,18 +127,19 @@ class UnholeNetRecipe(Recipe):
         # From scratch, the perceptual terms join after 700 steps and the adversarial ones after 1,600, or at the
         # same points of a shorter run.
         age = max(moment.step, moment.progress * self.steps) if self.from_scratch else self.steps
-        self.net.train(self.from_scratch or len(batch["hole"]) >= 16)  # a few pictures would spoil batch norm
         hole, cells = batch["hole"], batch["hole"].shape[2] // 16
+        least = 8 if hole.shape[2] > self.size else 16  # fewer pictures would spoil batch norm
+        self.net.train(self.from_scratch or len(hole) >= least)
         with torch.autocast(hole.device.type, enabled=False):
-            image, sketch, edges, sources = self.prepare(batch["image"], hole)
+            image, shown, sketch, edges, sources = self.prepare(batch["image"], hole)
         top, left = torch.randint(GRID - cells + 1, (2,)).tolist()
         position = self.net.position[:, :, top : top + cells, left : left + cells].contiguous()
-        filled, terms = self.generate(self.net, image, hole, sketch, edges, sources, position)
+        filled, terms = self.generate(self.net, image, shown, hole, sketch, edges, sources, position)
         emphasis = (0.25 / hole.mean((1, 2, 3)).clamp_min(0.04)).sqrt()  # so that small holes count too
         if age < 700:
             yield Update(("matrices", "rest"), _weighted(terms, WEIGHTS, emphasis), terms)
             return
-        crops = self._cropped(filled, image, hole)
+        crops = self._views(filled, image, hole)
         if moment.step % REBALANCE == 0 or (age < 2100 and moment.step % 25 == 0):
             self._rebalance(crops, emphasis)
         terms |= self.critic(*crops)
@@ -132,12 +148,20 @@ class UnholeNetRecipe(Recipe):
         terms |= {f"balance_{name}": value for name, value in balance.items()}
         yield Update(("matrices", "rest", "critic"), _weighted(terms, weights, emphasis) + terms["critic"], terms)
 
-    def _cropped(self, *images: Tensor) -> list[Tensor]:
-        """One random crop of each, which lies at a border more often than by chance."""
+    def _views(self, *images: Tensor) -> list[Tensor]:
+        """One random crop of each, which lies at a border more often than by chance.
+
+        Larger pictures come in half the number, and are then seen whole as well, reduced to the crop's size.
+        """
         room = images[0].shape[2] - self.side
         top, left = ((1.75 * torch.rand(2) - 0.375).clamp(0, 1) * room).int().tolist()
-        crops = (image[:, :, top : top + self.side, left : left + self.side] for image in images)
-        return [crop.contiguous(memory_format=torch.channels_last) for crop in crops]
+        views = []
+        for image in images:
+            view = image[:, :, top : top + self.side, left : left + self.side]
+            if image.shape[2] > self.size:
+                view = torch.cat([view, F.interpolate(image, self.side, mode="bilinear", antialias=True)])
+            views.append(view.contiguous(memory_format=torch.channels_last))
+        return views
 
     def _rebalance(self, crops: list[Tensor], emphasis: Tensor) -> None:
         def pull(weights: dict[str, float]) -> Tensor:
@@ -151,24 +175,37 @@ class UnholeNetRecipe(Recipe):
 
 
 def _prepare(image: Tensor, hole: Tensor) -> tuple[Tensor, ...]:
-    image = targets.varied(image).contiguous(memory_format=torch.channels_last)
-    return image, *targets.sketch_and_edges(image, hole), targets.best_sources(image, hole)
+    """The truth, the picture as the network is shown it, the guide lines, and the targets for edges and attention."""
+    image = variations.varied(variations.ruled(image))
+    image, shown = (x.contiguous(memory_format=torch.channels_last) for x in (image, variations.rimmed(image, hole)))
+    return image, shown, *targets.sketch_and_edges(image, hole), targets.best_sources(image, hole)
 
 
 def _generate(
-    net: UnholeNet, image: Tensor, hole: Tensor, sketch: Tensor, edges: Tensor, sources: Tensor, position: Tensor
+    net: UnholeNet,
+    image: Tensor,
+    shown: Tensor,
+    hole: Tensor,
+    sketch: Tensor,
+    edges: Tensor,
+    sources: Tensor,
+    position: Tensor,
 ) -> tuple[Tensor, dict[str, Tensor]]:
-    """The composite, and the terms that need no critic, with one value an image."""
-    out = net(image, hole, sketch, torch.randn_like(hole), position=position)
+    """The composite, which has no rim, and the terms that need no critic, with one value an image."""
+    out = net(shown, hole, sketch, torch.randn_like(hole), position=position)
     surprise = -(sources * (out["first_scores"].log_softmax(2) + out["scores"].log_softmax(2))).sum(2) / 2
     region = hole + 0.15 * (1 - hole)
     edge = F.binary_cross_entropy_with_logits(out["edge_logits"].float(), edges, reduction="none") * (1 + edges)
-    return composite(out["image"], image, hole), {
-        "l1": ((out["image"] - image).abs() * region).mean((1, 2, 3)),
+    filled = composite(out["image"], image, hole)
+    return filled, {
+        "l1": ((out["image"] - shown).abs() * region).mean((1, 2, 3)),
         "edge": (edge * region).mean((1, 2, 3)),
         "guide": (surprise * F.avg_pool2d(hole, 8).flatten(1)).mean(1),
+        "weave": weave(filled, image, hole),
     }
 
 
 def _weighted(terms: dict[str, Tensor], weights: dict[str, Any], emphasis: Tensor) -> Tensor:
-    return (torch.stack([terms[name] * weights[name] for name in weights if name in terms]).sum(0) * emphasis).mean()
+    """A term has one value an image, or one for each view of it."""
+    values = [terms[name].view(-1, len(emphasis)).mean(0) * weights[name] for name in weights if name in terms]
+    return (torch.stack(values).sum(0) * emphasis).mean()

@@ -4,7 +4,7 @@ import contextlib
 import heapq
 import itertools
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import cv2
 import numpy as np
@@ -21,6 +21,7 @@ from unhole.training.settings import Settings
 
 SAMPLES = 32  # for validation, sample sheets and calibration
 CACHE = 4 << 30  # bytes of decoded pictures kept, over all of a process's workers
+ROOMY, TRIES = 0.85, 8  # the share of a larger step's side that a picture must have, and the draws to find one
 
 
 def split(sources: list[Source]) -> tuple[list[Source], list[Source]]:
@@ -46,30 +47,59 @@ class Examples(Dataset):
     """Indexed by (step, process, count). A batch holds uint8 planes, which are quick to send."""
 
     def __init__(self, sources: list[Source], settings: Settings, room: int = CACHE) -> None:
-        self.sources, self.settings, self.masks, self.room = sources, settings, Masks(settings.masks), room
+        self.sources, self.settings, self.room = sources, settings, room
         self.recipe, self.size = settings.design.recipe, settings.design.size
+        self.masks = Masks(settings.masks, self.recipe.mixture)
+        self.larger_side, self.larger_share, self.larger_masks = self.size, 0.0, self.masks
+        if larger := self.recipe.larger:
+            multiple = self.recipe.multiple
+            self.larger_side = min(larger.limit, round(self.size * larger.scale / multiple) * multiple)
+            self.larger_share = larger.share if self.larger_side > self.size else 0.0
+            self.larger_masks = self.masks if self.masks.files else Masks(settings.masks, larger.mixture)
         self.kept: dict[int, np.ndarray] = {}
         self.bad: set[int] = set()
 
     def __getitem__(self, key: tuple[int, int, int]) -> Batch:
         step, process, count = key
         rng = np.random.default_rng([self.settings.seed, step, process])
-        examples = [self._example(rng) for _ in range(count)]
-        return {name: torch.from_numpy(np.stack([example[name] for example in examples])) for name in examples[0]}
+        # The processes take their larger steps together, so that none waits for another to compile.
+        larger = np.random.default_rng([self.settings.seed, step, 0, 2]).random() < self.larger_share
+        if larger and (spare := self._roomy_picture(rng)) is not None:
+
+            def picture() -> np.ndarray:
+                return spare if (found := self._roomy_picture(rng)) is None else found
+
+            return self._batch(-(-count // 2), self.larger_side, picture, self.larger_masks, rng)
+        return self._batch(count, self.size, lambda: self._picture(rng), self.masks, rng)
+
+    def usual(self, count: int) -> Batch:
+        """A fixed batch at the run's own size."""
+        rng = np.random.default_rng([self.settings.seed, 0, 1 << 20])  # no step's
+        return self._batch(count, self.size, lambda: self._picture(rng), self.masks, rng)
 
     def samples(self) -> Batch:
-        """A fixed batch of pictures and holes."""
-        batch = self[0, 1 << 20, SAMPLES]
+        """Fixed pictures and holes."""
+        batch = self.usual(SAMPLES)
         return {name: batch[name] for name in ("image", "hole")}
 
-    def _example(self, rng: np.random.Generator) -> dict[str, np.ndarray]:
-        if rng.random() < self.recipe.graphics:
-            image = graphic(self.size, rng)
-        else:
-            image = np.ascontiguousarray(random_square(self._picture(rng), self.size, rng, whole=self.settings.whole))
-        hole = self.masks.make(int(rng.integers(len(self.masks))), (self.size, self.size), rng)
-        image, hole = self.recipe.example(image, hole, rng)
-        return {"image": image, "hole": hole, **self.recipe.annotate(image, hole)}
+    def _batch(
+        self, count: int, side: int, picture: Callable[[], np.ndarray], masks: Masks, rng: np.random.Generator
+    ) -> Batch:
+        examples = []
+        for _ in range(count):
+            if rng.random() < self.recipe.graphics:
+                image = graphic(side, rng)
+            else:
+                image = np.ascontiguousarray(random_square(picture(), side, rng, whole=self.settings.whole))
+            hole = masks.make(int(rng.integers(len(masks))), (side, side), rng)
+            image, hole = self.recipe.example(image, hole, rng)
+            examples.append({"image": image, "hole": hole, **self.recipe.annotate(image, hole)})
+        return {name: torch.from_numpy(np.stack([example[name] for example in examples])) for name in examples[0]}
+
+    def _roomy_picture(self, rng: np.random.Generator) -> np.ndarray | None:
+        """One that fills a larger step's side, if a few tries find any. Enlarged pictures would teach blur."""
+        pictures = (self._picture(rng) for _ in range(TRIES))
+        return next((picture for picture in pictures if min(picture.shape[:2]) >= ROOMY * self.larger_side), None)
 
     def _picture(self, rng: np.random.Generator) -> np.ndarray:
         while len(self.bad) < len(self.sources):

@@ -79,13 +79,15 @@ class Trainer:
         while True:
             if not self.optimisers:
                 self._begin_stage()
-            source, first = batches(at.step, self.batch), at.step
+            source, sizes = batches(at.step, self.batch), set()
             while (fraction := budget.fraction(at)) < 1:
                 began = time.perf_counter()
                 moment = Moment(at.step - at.stage_step, fraction, self.whole_batch)
-                terms = self._step(on_device(next(source), self.accelerator.device), moment)
+                batch = on_device(next(source), self.accelerator.device)
+                terms = self._step(batch, moment)
                 seconds = torch.tensor(time.perf_counter() - began)
-                if self.compiled and at.step == first:  # compiling may take minutes, and must not use up the schedule
+                if self.compiled and batch["image"].shape not in sizes:  # compiling must not use up the schedule
+                    sizes.add(batch["image"].shape)
                     seconds = seconds.clamp_max(1)
                 if budget.minutes:  # so that every process ends a stage at the same step
                     seconds = self._mean(seconds)

@@ -58,7 +58,8 @@ class ProjectedCritic(nn.Module):
         fooled, judged = [], []
         for head, x, y in zip(self.heads, fakes, reals, strict=True):
             logits = head(x, learn=False)
-            inside = F.adaptive_avg_pool2d(hole, logits.shape[2:]).sqrt()
+            stride, rest = divmod(hole.shape[2], logits.shape[2])  # MPS has no adaptive pooling for uneven sides
+            inside = F.avg_pool2d(hole, stride + rest, stride).sqrt()
             fooled.append((F.softplus(-logits) * inside).mean((1, 2, 3)))
             hinge = F.relu(1 + head(x.detach(), learn=True)) + F.relu(1 - head(y, learn=True))
             judged.append((hinge * inside).sum() / inside.sum().clamp_min(1))
