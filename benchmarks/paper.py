@@ -2,6 +2,7 @@
 
 Trains the network, its ablations and the baselines for equal times, scores them bare by mask band, and redraws the
 paper's figures. It resumes if run again. The defaults suit one CPU core; --full takes each paper's own settings.
+UNHOLE_DEVICE=gpu trains and scores on a GPU, for which ONNX Runtime needs its GPU build.
 """
 
 import argparse

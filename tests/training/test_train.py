@@ -7,6 +7,7 @@ import time
 
 import filelock
 import numpy as np
+import onnx
 import pytest
 import safetensors.torch
 import torch
@@ -229,6 +230,19 @@ def test_weights_that_do_not_fit_are_refused(run, photos, tmp_path):
         train("edge-fsm", photos, tmp_path / "a", start=run, size=32, options={"width": 0.125})
 
 
+def test_only_an_exported_file_of_a_known_format_is_started_from(run, photos, tmp_path):
+    model = onnx.load(path := run / "model.onnx")
+    onnx.helper.set_model_props(model, {"unhole.format": "99"})
+    for content, message in (
+        (model.SerializeToString(), "newer unhole"),
+        (b"junk", "Cannot load"),
+        (b"", "Cannot load"),
+    ):
+        path.write_bytes(content)
+        with pytest.raises(UnholeError, match=message):
+            train("edge-fsm", photos, tmp_path / "next", start=path)
+
+
 def test_an_8_bit_export_is_small_and_close(run, tmp_path):
     export_run(run, small := tmp_path / "small.onnx", bits=8)
     assert small.stat().st_size < 0.6 * (run / "model.onnx").stat().st_size
@@ -290,7 +304,12 @@ def test_held_out_pictures_are_not_learned_from(photos):
         ("cra", {"options": {"side": 512}}, "side must be 32 or 64 or 128 or 256"),
         ("cra", {"options": {"critic_steps": 0}}, "1 or more"),
         ("rfr-net", {"options": {"recurrences": 0}}, "1 or more"),
-        ("pconv", {"steps": 0}, "more than 0"),
+        ("pconv", {"steps": 0}, "steps must be a whole number, 1 or more"),
+        ("pconv", {"batch": 2.5}, "batch must be a whole number"),
+        ("pconv", {"size": 64.0}, "size must be a whole number"),
+        ("pconv", {"seed": -1}, "seed must be a whole number"),
+        ("pconv", {"rate": 0}, "more than 0"),
+        ("pconv", {"device": "abacus"}, "no device 'abacus'"),
         ("pconv", {"steps": 1, "minutes": 1}, "not both"),
         ("pconv", {"start": "nowhere"}, "Cannot start from"),
         ("global-local", TINY | {"stages": ["warm-up"]}, "the stages are: generator"),

@@ -25,6 +25,9 @@ def evaluate(
     seed: Annotated[int, Option(min=0, help="Decides the masks and the fills.")] = 0,
     bare: Annotated[bool, Option("--bare", help="Run networks without windows or detail, as the papers do.")] = False,
     pixels_only: Annotated[bool, Option("--pixels-only", help="Leave out LPIPS and FID, which download.")] = False,
+    device: Annotated[
+        str | None, Option(help="Where LPIPS and FID are computed, such as gpu.  [default: UNHOLE_DEVICE, or cpu]")
+    ] = None,
     show: Annotated[int, Option(min=0, help="Pictures on the page, and so in its blind test.")] = 24,
     keep_fills: Annotated[bool, Option("--keep-fills", help="Also write every result as a PNG.")] = False,
     overwrite: Annotated[bool, Option("--overwrite", help="Replace a report in that folder.")] = False,
@@ -43,6 +46,7 @@ def evaluate(
         seed=seed,
         bare=bare,
         pixels_only=pixels_only,
+        device=device,
         show=show,
         keep_fills=keep_fills,
         overwrite=overwrite,

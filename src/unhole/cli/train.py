@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 from typer import Argument, Option
 
 from unhole.cli.extra import needing
-from unhole.cli.options import settings
+from unhole.cli.options import Device, settings
 
 USES = {
     "scratch-net": "fill IMAGE -o OUT --find scratches:",
@@ -37,6 +37,7 @@ def train(
     whole: Annotated[bool, Option("--whole", help="Resize whole pictures, and take no closer crops.")] = False,
     rate: Annotated[float, Option(help="Times the recipe's learning rates.")] = 1.0,
     seed: Annotated[int, Option(min=0, max=2**32 - 1, help="Decides the first weights and every batch.")] = 0,
+    device: Device = None,
     precision: Annotated[Literal["auto", "fp32", "bf16"], Option(help="auto is bf16 on a GPU that has it.")] = "auto",
     compiled: Annotated[bool, Option("--compile", help="Compile first: slow to start, then faster.")] = False,
     workers: Annotated[int | None, Option(min=0, help="Processes that load pictures.  [default: 0 on a CPU]")] = None,
@@ -61,6 +62,7 @@ def train(
         whole=whole,
         rate=rate,
         seed=seed,
+        device=device,
         precision=precision,
         compiled=compiled,
         workers=workers,

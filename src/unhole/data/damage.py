@@ -21,13 +21,13 @@ def damaged(image: np.ndarray, rng: Generator) -> tuple[np.ndarray, np.ndarray]:
     picture = image / np.float32(255) if modern else aged(image, rng)
     cover = np.zeros(image.shape[:2], np.float32)
     for _ in range(rng.choice(4, p=(0.15, 0.4, 0.3, 0.15))):
-        sheet = np.zeros(np.multiply(cover.shape, FINE), np.uint8)
+        canvas = np.zeros(np.multiply(cover.shape, FINE), np.uint8)
         # On a sharp colour picture, a faint line is far more likely to be a whisker or a wire.
         shares = (0.35, 0.03, 0.42, 0.2, 0, 0) if modern else (0.34, 0.1, 0.12, 0.14, 0.12, 0.18)
         draw = (_cracks, _scratches, _strokes, _dust, _crease, _scuffs)[rng.choice(6, p=shares)]
         for _ in range(max(1, round(cover.size / TILE / 3))):
-            draw(sheet, rng)
-        layer = cv2.resize(sheet, cover.shape[::-1], interpolation=cv2.INTER_AREA) / np.float32(255)
+            draw(canvas, rng)
+        layer = cv2.resize(canvas, cover.shape[::-1], interpolation=cv2.INTER_AREA) / np.float32(255)
         if draw is _strokes and rng.random() < 0.3:  # as a retoucher's pencil leaves them
             layer = np.rint(layer + np.float32(0.1))
         elif draw is _strokes and rng.random() < 0.6:  # or a scanner's line of pixels
@@ -90,63 +90,65 @@ def _emboss(picture: np.ndarray, layer: np.ndarray, rng: Generator) -> np.ndarra
     return np.maximum(ridge, shade) ** 1.5
 
 
-def _crease(sheet: np.ndarray, rng: Generator) -> None:
-    line = _walk(_place(sheet, rng), rng.uniform(30, 300), rng, rng.uniform(0.02, 0.2))
-    _ribbon(sheet, line, 3 ** rng.random() ** 2, 0.3, rng)
+def _crease(canvas: np.ndarray, rng: Generator) -> None:
+    line = _walk(_place(canvas, rng), rng.uniform(30, 300), rng, rng.uniform(0.02, 0.2))
+    _ribbon(canvas, line, 3 ** rng.random() ** 2, 0.3, rng)
 
 
-def _cracks(sheet: np.ndarray, rng: Generator) -> None:
+def _cracks(canvas: np.ndarray, rng: Generator) -> None:
     """Jagged, of changing width, and branching."""
     width, roughness = _width(rng), rng.uniform(0.05, 0.5)
     for _ in range(rng.integers(1, 4 if width < 5 else 2)):
-        line = _walk(_place(sheet, rng), rng.uniform(15, 260), rng, roughness)
-        _ribbon(sheet, line, width, rng.uniform(0.1, 0.5), rng)
+        line = _walk(_place(canvas, rng), rng.uniform(15, 260), rng, roughness)
+        _ribbon(canvas, line, width, rng.uniform(0.1, 0.5), rng)
         for _ in range(rng.poisson(0.8)):
             branch = _walk(np.zeros(2), rng.uniform(8, 90), rng, roughness)
             branch += line[rng.integers(len(line))] - branch[0]
-            _ribbon(sheet, branch, max(1, width * rng.uniform(0.2, 0.8)), 0.3, rng)
+            _ribbon(canvas, branch, max(1, width * rng.uniform(0.2, 0.8)), 0.3, rng)
 
 
-def _scratches(sheet: np.ndarray, rng: Generator) -> None:
+def _scratches(canvas: np.ndarray, rng: Generator) -> None:
     """Thin and nearly straight."""
     for _ in range(rng.integers(1, 6)):
-        line = _walk(_place(sheet, rng), 8 * 40 ** rng.random(), rng, rng.uniform(0, 0.06))
-        _ribbon(sheet, line, 3 ** rng.random(), rng.uniform(0, 0.3), rng)
+        line = _walk(_place(canvas, rng), 8 * 40 ** rng.random(), rng, rng.uniform(0, 0.06))
+        _ribbon(canvas, line, 3 ** rng.random(), rng.uniform(0, 0.3), rng)
 
 
-def _scuffs(sheet: np.ndarray, rng: Generator) -> None:
+def _scuffs(canvas: np.ndarray, rng: Generator) -> None:
     """Many short hairlines and points."""
     for _ in range(rng.integers(3, 25)):
-        line = _walk(_place(sheet, rng), 2 * 14 ** rng.random(), rng, rng.uniform(0, 0.3), 1.5)
-        _ribbon(sheet, line, rng.uniform(1, 1.6), 0.2, rng)
+        line = _walk(_place(canvas, rng), 2 * 14 ** rng.random(), rng, rng.uniform(0, 0.3), 1.5)
+        _ribbon(canvas, line, rng.uniform(1, 1.6), 0.2, rng)
 
 
-def _strokes(sheet: np.ndarray, rng: Generator, fine: int = FINE) -> None:
+def _strokes(canvas: np.ndarray, rng: Generator, fine: int = FINE) -> None:
     """Of one width, straight or with corners."""
     for _ in range(rng.integers(1, 4)):
-        middle, width = _place(sheet, rng) * FINE / fine, max(1, round(fine * _width(rng)) - 1)
+        middle, width = _place(canvas, rng) * FINE / fine, max(1, round(fine * _width(rng)) - 1)
         line = _walk(middle, rng.uniform(40, 400), rng, rng.choice([0, 0.15, 0.5]), rng.uniform(5, 60))
-        cv2.polylines(sheet, [np.rint(fine * line).astype(np.int32)], False, 255, width)
+        cv2.polylines(canvas, [np.rint(fine * line).astype(np.int32)], False, 255, width)
 
 
-def _dust(sheet: np.ndarray, rng: Generator) -> None:
+def _dust(canvas: np.ndarray, rng: Generator) -> None:
     """Specks, flakes and curled fibres."""
     turn, largest = np.linspace(0, 2 * np.pi, 12, endpoint=False), rng.choice([2, 3, 5, WIDEST / 2])
     for _ in range(rng.integers(1, 60 / largest + 2)):
         if rng.random() < 0.15:
-            _ribbon(sheet, _walk(_place(sheet, rng), rng.uniform(6, 45), rng, 0.1, 2, 0.4), rng.uniform(1, 2), 0.2, rng)
+            _ribbon(
+                canvas, _walk(_place(canvas, rng), rng.uniform(6, 45), rng, 0.1, 2, 0.4), rng.uniform(1, 2), 0.2, rng
+            )
             continue
         radii = 0.8 * (largest / 0.8) ** rng.random() * np.exp(rng.normal(0, rng.choice([0, 0.25]), 12))
-        outline = _place(sheet, rng) + radii[:, None] * np.column_stack([np.cos(turn), np.sin(turn)])
-        cv2.fillPoly(sheet, [np.rint(FINE * outline).astype(np.int32)], 255)
+        outline = _place(canvas, rng) + radii[:, None] * np.column_stack([np.cos(turn), np.sin(turn)])
+        cv2.fillPoly(canvas, [np.rint(FINE * outline).astype(np.int32)], 255)
 
 
 def _width(rng: Generator) -> float:
     return WIDEST ** (rng.random() ** 1.4)
 
 
-def _place(sheet: np.ndarray, rng: Generator) -> np.ndarray:
-    return rng.random(2) * sheet.shape[::-1] / FINE
+def _place(canvas: np.ndarray, rng: Generator) -> np.ndarray:
+    return rng.random(2) * canvas.shape[::-1] / FINE
 
 
 def _walk(
@@ -160,7 +162,7 @@ def _walk(
     return points + middle - points[count // 2]
 
 
-def _ribbon(sheet: np.ndarray, line: np.ndarray, width: float, raggedness: float, rng: Generator) -> None:
+def _ribbon(canvas: np.ndarray, line: np.ndarray, width: float, raggedness: float, rng: Generator) -> None:
     """A band along a line. Each side strays on its own, and the ends may taper."""
     count, places = len(line), np.arange(len(line))
     along = line[np.minimum(places + 2, count - 1)] - line[np.maximum(places - 2, 0)]
@@ -169,4 +171,4 @@ def _ribbon(sheet: np.ndarray, line: np.ndarray, width: float, raggedness: float
     taper = np.minimum(1, (np.minimum(places, places[::-1]) + 1) / rng.uniform(1, 1 + count / 3))
     halves = (width * taper * np.exp(swell + rng.normal(0, raggedness / 2, (2, count)))).clip(0.8, WIDEST) / 2 - 0.2
     outline = np.vstack([line + halves[0, :, None] * across, (line - halves[1, :, None] * across)[::-1]])
-    cv2.fillPoly(sheet, [np.rint(FINE * outline).astype(np.int32)], 255)
+    cv2.fillPoly(canvas, [np.rint(FINE * outline).astype(np.int32)], 255)

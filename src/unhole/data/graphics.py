@@ -15,7 +15,7 @@ def graphic(size: int, rng: np.random.Generator) -> np.ndarray:
 
 def comic(size: int, rng: np.random.Generator) -> np.ndarray:
     """Inked shapes, filled with screentone or with flat colours."""
-    coloured, paper = rng.random() < 0.4, rng.choice([255, 255, rng.integers(225, 255)])
+    coloured, paper = rng.random() < 0.4, rng.choice([255, 255, int(rng.integers(225, 255))])
     canvas = np.full((size, size, 3), paper, np.uint8)
     for _ in range(rng.integers(4, 16)):
         curve = size * (wobbly_circle(rng, 200, 5) * rng.uniform(0.1, 0.55) + rng.uniform(-0.1, 1.1, 2))
@@ -24,15 +24,16 @@ def comic(size: int, rng: np.random.Generator) -> np.ndarray:
         if coloured:
             canvas[inside] = rng.integers(60, 256, 3)
         elif rng.random() < 0.25:
-            canvas[inside] = paper * _screentone(*inside.nonzero(), rng)[:, None]
+            canvas[inside] = paper * _screentone(inside, rng)[:, None]
         else:
             canvas[inside] = rng.choice([paper, paper, INK])
         cv2.polylines(canvas, outline, True, (INK,) * 3, int(rng.integers(1, 5)), cv2.LINE_AA, FRACTION_BITS)
     return canvas
 
 
-def _screentone(y: np.ndarray, x: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """0 on dots that lie 4 to 12 pixels apart on a diagonal grid, and 1 between them."""
+def _screentone(inside: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """For each pixel inside: 0 on dots that lie 4 to 12 pixels apart on a diagonal grid, and 1 between them."""
+    y, x = inside.nonzero()
     wave = 2 * np.pi / rng.uniform(4, 12) / 2**0.5
     return np.clip(0.5 + 2.5 * (np.cos(wave * (x + y)) + np.cos(wave * (x - y)) + rng.uniform(-0.3, 1.4)), 0, 1)
 

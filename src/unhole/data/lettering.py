@@ -66,10 +66,10 @@ def _glyphs(shape: tuple[int, ...], rng: Generator) -> tuple[np.ndarray, np.ndar
     turn = cv2.getRotationMatrix2D(centre.tolist(), angle, 1)
 
     def drawn(outline: int) -> np.ndarray:
-        pen = ImageDraw.Draw(sheet := Image.new("L", (shape[1], shape[0])))
+        pen = ImageDraw.Draw(canvas := Image.new("L", (shape[1], shape[0])))
         pen.fontmode = "L" if smooth else "1"
         pen.text(centre.tolist(), text, 255, font, "mm", stroke_width=outline)
-        return cv2.warpAffine(np.asarray(sheet), turn, sheet.size) / np.float32(255)
+        return cv2.warpAffine(np.asarray(canvas), turn, canvas.size) / np.float32(255)
 
     body = drawn(0)
     return body, drawn(int(np.ceil(rng.uniform(0.02, 0.1) * size))) if rng.random() < 0.3 else body, size

@@ -55,7 +55,7 @@ class Masks:
     """Kinds of mask, or the files in a folder. A number chooses among them, so that a count of each is even."""
 
     def __init__(self, wanted: str, mixture: Mapping[str, float] = MIXED) -> None:
-        kinds = {"mixed": [functools.partial(_mixed, mixture)], **KINDS}
+        kinds: dict[str, list[Maker]] = {"mixed": [functools.partial(_mixed, mixture)], **KINDS}
         names = [name.strip() for name in wanted.split(",")]
         self.files: list[Source] = []
         self.makers: list[Maker] = []
@@ -104,9 +104,9 @@ def usable(hole: np.ndarray, source: Source) -> bool:
 
 def _drawn(draw: shapes.Draw, shape: Shape, rng: Generator) -> np.ndarray:
     while True:
-        draw(sheet := np.zeros(shape, np.uint8), rng)
-        if 0.01 < np.count_nonzero(sheet) / sheet.size < 0.7:
-            return sheet.view(bool)
+        draw(canvas := np.zeros(shape, np.uint8), rng)
+        if 0.01 < np.count_nonzero(canvas) / canvas.size < 0.7:
+            return canvas.view(bool)
 
 
 def _mixed(mixture: Mapping[str, float], shape: Shape, rng: Generator) -> np.ndarray:
@@ -116,15 +116,15 @@ def _mixed(mixture: Mapping[str, float], shape: Shape, rng: Generator) -> np.nda
 def _banded(band: int, inner: bool, shape: Shape, rng: Generator) -> np.ndarray:
     """Flecks, heaped to a random share within the band. Unless `inner`, some reach the border."""
     top, left = (math.ceil(MARGIN * side) * inner for side in shape)
-    area, sheet = math.prod(shape), np.zeros((shape[0] - 2 * top, shape[1] - 2 * left), np.uint8)
+    area, canvas = math.prod(shape), np.zeros((shape[0] - 2 * top, shape[1] - 2 * left), np.uint8)
     least = rng.uniform(max(band / 10, 0.01), band / 10 + 0.09) * area
-    least, most = min(least, sheet.size - 1), (band + 1) * area // 10
+    least, most = min(least, canvas.size - 1), (band + 1) * area // 10
     if not inner:
-        np.rot90(sheet, int(rng.integers(4)))[: math.ceil(min(shape) / 64), rng.integers(min(shape)) :][:, :4] = 1
-    while np.count_nonzero(sheet) <= least:
-        shapes.fleck(more := sheet.copy(), rng)
-        sheet = more if np.count_nonzero(more) <= most else sheet
-    return np.pad(sheet, ((top, top), (left, left))).view(bool)
+        np.rot90(canvas, int(rng.integers(4)))[: math.ceil(min(shape) / 64), rng.integers(min(shape)) :][:, :4] = 1
+    while np.count_nonzero(canvas) <= least:
+        shapes.fleck(more := canvas.copy(), rng)
+        canvas = more if np.count_nonzero(more) <= most else canvas
+    return np.pad(canvas, ((top, top), (left, left))).view(bool)
 
 
 KINDS: dict[str, list[Maker]] = {name: [functools.partial(_drawn, draw)] for name, draw in SHAPES.items()}

@@ -1,4 +1,4 @@
-"""Kinds of hole. Each function draws ones into a uint8 sheet; lengths are for a sheet of 256 pixels, and scale."""
+"""Kinds of hole. Each function draws ones into a uint8 canvas; lengths are for a canvas of 256 pixels, and scale."""
 
 import math
 from collections.abc import Callable
@@ -10,76 +10,76 @@ from numpy.random import Generator
 Draw = Callable[[np.ndarray, Generator], None]
 
 
-def centre(sheet: np.ndarray, rng: Generator) -> None:
+def centre(canvas: np.ndarray, rng: Generator) -> None:
     """The middle quarter."""
-    height, width = sheet.shape
-    sheet[height // 4 : height // 4 + height // 2, width // 4 : width // 4 + width // 2] = 1
+    height, width = canvas.shape
+    canvas[height // 4 : height // 4 + height // 2, width // 4 : width // 4 + width // 2] = 1
 
 
-def boxes(sheet: np.ndarray, rng: Generator) -> None:
+def boxes(canvas: np.ndarray, rng: Generator) -> None:
     for _ in range(rng.choice([1, 1, 2, 3])):
-        sides = np.ceil(rng.uniform(24, 150, 2) * _unit(sheet)).astype(int)
-        top, left = rng.integers(0, sheet.shape - sides + 1)
-        sheet[top : top + sides[0], left : left + sides[1]] = 1
+        sides = np.ceil(rng.uniform(24, 150, 2) * _unit(canvas)).astype(int)
+        top, left = rng.integers(0, canvas.shape - sides + 1)
+        canvas[top : top + sides[0], left : left + sides[1]] = 1
 
 
-def free_form(sheet: np.ndarray, rng: Generator) -> None:
+def free_form(canvas: np.ndarray, rng: Generator) -> None:
     """DeepFill's zigzags (Yu et al. 2019)."""
-    reach = math.hypot(*sheet.shape) / 8
+    reach = math.hypot(*canvas.shape) / 8
     for _ in range(rng.integers(1, 4)):
         count = rng.integers(4, 12)
         angles = 2 * np.pi * (1 / 5 + rng.uniform(-rng.random() / 15, rng.random() / 15, count))
         angles[::2] *= -1
         angles = angles if rng.random() < 0.5 else np.pi - angles
-        _path(sheet, rng, angles, rng.normal(reach, reach / 2, count).clip(0, 2 * reach), rng.uniform(12, 40))
+        _path(canvas, rng, angles, rng.normal(reach, reach / 2, count).clip(0, 2 * reach), rng.uniform(12, 40))
 
 
-def brush(sheet: np.ndarray, rng: Generator) -> None:
-    _wander(sheet, rng, rng.integers(1, 5), (10, 56), 90)
+def brush(canvas: np.ndarray, rng: Generator) -> None:
+    _wander(canvas, rng, rng.integers(1, 5), (10, 56), 90)
 
 
-def scratches(sheet: np.ndarray, rng: Generator) -> None:
-    _wander(sheet, rng, rng.integers(3, 20), (1, 7), 130)
+def scratches(canvas: np.ndarray, rng: Generator) -> None:
+    _wander(canvas, rng, rng.integers(3, 20), (1, 7), 130)
 
 
-def streaks(sheet: np.ndarray, rng: Generator) -> None:
+def streaks(canvas: np.ndarray, rng: Generator) -> None:
     """Many narrow strokes, perhaps with a blob."""
-    _wander(sheet, rng, rng.integers(4, 30), (2, 20), 70)
+    _wander(canvas, rng, rng.integers(4, 30), (2, 20), 70)
     if rng.random() < 0.5:
-        _blob(sheet, rng)
+        _blob(canvas, rng)
 
 
-def objects(sheet: np.ndarray, rng: Generator) -> None:
+def objects(canvas: np.ndarray, rng: Generator) -> None:
     for _ in range(rng.choice([1, 1, 2, 3])):
-        _blob(sheet, rng)
+        _blob(canvas, rng)
 
 
-def figures(sheet: np.ndarray, rng: Generator) -> None:
+def figures(canvas: np.ndarray, rng: Generator) -> None:
     """Bodies with a head and four limbs, standing or lying, as masks round people and animals are."""
     for _ in range(rng.choice([1, 1, 2])):
-        _figure(sheet, rng)
+        _figure(canvas, rng)
 
 
-def text(sheet: np.ndarray, rng: Generator) -> None:
-    unit, ink = _unit(sheet), np.zeros_like(sheet)
+def text(canvas: np.ndarray, rng: Generator) -> None:
+    unit, ink = _unit(canvas), np.zeros_like(canvas)
     for _ in range(rng.integers(2, 10)):
         letters = "".join(map(chr, rng.integers(48, 123, rng.integers(4, 22))))
-        at = int(rng.uniform(-0.1, 0.55) * sheet.shape[1]), int(rng.uniform(0.04, 1) * sheet.shape[0])
+        at = int(rng.uniform(-0.1, 0.55) * canvas.shape[1]), int(rng.uniform(0.04, 1) * canvas.shape[0])
         cv2.putText(ink, letters, at, int(rng.integers(5)), rng.uniform(0.5, 2) * unit, 255, int(rng.integers(1, 5)))
-    sheet |= cv2.dilate(ink, np.ones((math.ceil(rng.integers(1, 5) * unit),) * 2, np.uint8)) > 63
+    canvas |= cv2.dilate(ink, np.ones((math.ceil(rng.integers(1, 5) * unit),) * 2, np.uint8)) > 63
 
 
-def borders(sheet: np.ndarray, rng: Generator) -> None:
+def borders(canvas: np.ndarray, rng: Generator) -> None:
     for side in rng.permutation(4)[: rng.integers(1, 5)]:
-        np.rot90(sheet, side)[: math.ceil(rng.uniform(8, 80) * _unit(sheet))] = 1
+        np.rot90(canvas, side)[: math.ceil(rng.uniform(8, 80) * _unit(canvas))] = 1
 
 
-def fleck(sheet: np.ndarray, rng: Generator) -> None:
+def fleck(canvas: np.ndarray, rng: Generator) -> None:
     """One small stroke or blob. Heaps of them stand in for NVIDIA's irregular masks."""
     if rng.random() < 0.15:
-        _blob(sheet, rng, (5, 45), 80)
+        _blob(canvas, rng, (5, 45), 80)
     else:
-        _wander(sheet, rng, 1, (2, 9) if rng.random() < 0.6 else (9, 30), 50)
+        _wander(canvas, rng, 1, (2, 9) if rng.random() < 0.6 else (9, 30), 50)
 
 
 def wobbly_circle(rng: Generator, points: int, lobes: int) -> np.ndarray:
@@ -89,27 +89,27 @@ def wobbly_circle(rng: Generator, points: int, lobes: int) -> np.ndarray:
     return np.exp(wobble.sum(0))[:, None] * np.column_stack([np.cos(turn), np.sin(turn)])
 
 
-def _unit(sheet: np.ndarray) -> float:
-    return min(sheet.shape) / 256
+def _unit(canvas: np.ndarray) -> float:
+    return min(canvas.shape) / 256
 
 
-def _wander(sheet: np.ndarray, rng: Generator, count: int | np.integer, widths: tuple[int, int], step: int) -> None:
+def _wander(canvas: np.ndarray, rng: Generator, count: int | np.integer, widths: tuple[int, int], step: int) -> None:
     for _ in range(count):
         legs = rng.integers(1, 7)
         headings = rng.uniform(0, 2 * np.pi) + rng.normal(0, 1.1, legs).cumsum()
-        _path(sheet, rng, headings, rng.uniform(8, step, legs) * _unit(sheet), rng.uniform(*widths))
+        _path(canvas, rng, headings, rng.uniform(8, step, legs) * _unit(canvas), rng.uniform(*widths))
 
 
-def _path(sheet: np.ndarray, rng: Generator, headings: np.ndarray, lengths: np.ndarray, width: float) -> None:
-    corner = sheet.shape[::-1]
+def _path(canvas: np.ndarray, rng: Generator, headings: np.ndarray, lengths: np.ndarray, width: float) -> None:
+    corner = canvas.shape[::-1]
     points = [rng.uniform(0, corner)]
     for leg in np.column_stack([np.cos(headings), np.sin(headings)]) * lengths[:, None]:
         points.append(np.minimum(np.maximum(points[-1] + leg, 0), corner))
-    cv2.polylines(sheet, [np.array(points, np.int32)], False, 1, max(1, round(width * _unit(sheet))))
+    cv2.polylines(canvas, [np.array(points, np.int32)], False, 1, max(1, round(width * _unit(canvas))))
 
 
-def _figure(sheet: np.ndarray, rng: Generator) -> None:
-    middle, tall = rng.normal(0.5, 0.11, 2) * sheet.shape[::-1], rng.uniform(35, 95) * _unit(sheet)
+def _figure(canvas: np.ndarray, rng: Generator) -> None:
+    middle, tall = rng.normal(0.5, 0.11, 2) * canvas.shape[::-1], rng.uniform(35, 95) * _unit(canvas)
     up = np.array([0, -1] if rng.random() < 0.7 else [1, 0])
     wide = tall * rng.uniform(0.45, 0.95)
 
@@ -117,7 +117,7 @@ def _figure(sheet: np.ndarray, rng: Generator) -> None:
         """In units of the trunk's height and width. A negative length hangs down."""
         start = middle + rise * tall * up + aside * wide * up[::-1]
         end = start + length * tall * (up + rng.normal(0, 0.25, 2))
-        cv2.polylines(sheet, [np.array([start, end], np.int32)], False, 1, max(1, round(width * wide)))
+        cv2.polylines(canvas, [np.array([start, end], np.int32)], False, 1, max(1, round(width * wide)))
 
     limb(-0.25, 0, 0.6, 1)  # the trunk
     limb(0.5, 0, 0.5, 0.55)  # the head
@@ -126,7 +126,7 @@ def _figure(sheet: np.ndarray, rng: Generator) -> None:
         limb(0.4, 0.45 * side, -0.8, 0.3)  # an arm
 
 
-def _blob(sheet: np.ndarray, rng: Generator, radii: tuple[int, int] = (16, 78), scatter: int = 45) -> None:
-    outline = wobbly_circle(rng, 64, 8) * rng.uniform(*radii) * _unit(sheet)
+def _blob(canvas: np.ndarray, rng: Generator, radii: tuple[int, int] = (16, 78), scatter: int = 45) -> None:
+    outline = wobbly_circle(rng, 64, 8) * rng.uniform(*radii) * _unit(canvas)
     outline *= np.exp(rng.normal(0, 0.3) * np.array([1, -1]))
-    cv2.fillPoly(sheet, [(outline + rng.normal(0.5, scatter / 256, 2) * sheet.shape[::-1]).astype(np.int32)], 1)
+    cv2.fillPoly(canvas, [(outline + rng.normal(0.5, scatter / 256, 2) * canvas.shape[::-1]).astype(np.int32)], 1)

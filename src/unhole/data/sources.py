@@ -4,12 +4,11 @@ import json
 import os
 import re
 import tarfile
-import warnings
 from collections.abc import Iterable, Iterator
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
-from unhole.errors import UnholeError, UnholeWarning
+from unhole.errors import UnholeError, warn
 from unhole.images.formats import JPEG, SUFFIXES
 from unhole.jobs.marks import PathLike
 
@@ -123,4 +122,4 @@ def _without_labels(sources: Iterable[Source]) -> list[Source]:
 
 
 def skipped(what: str, why: object) -> None:
-    warnings.warn(f"Skipping {what}: {why}.", UnholeWarning, stacklevel=2)
+    warn(f"Skipping {what}: {why}.")

@@ -8,6 +8,7 @@ import torch.nn.functional as F
 from torch import Tensor
 
 from unhole.geometry import Box
+from unhole.networks.devices import torch_device
 from unhole.networks.losses.perceptual import Lpips
 from unhole.networks.pretrained import DINO, DINO_PATCH, VGG, Dino, Vgg
 
@@ -21,10 +22,10 @@ METHODS = {
 
 
 class Judge:
-    """Holds the networks, on a GPU if there is one."""
+    """Holds the networks."""
 
-    def __init__(self) -> None:
-        self.device = torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")
+    def __init__(self, device: str | None = None) -> None:
+        self.device = torch_device(device)
         self.vgg, self.distance = Vgg().to(self.device), Lpips().to(self.device)
         self.dino = Dino(CELLS, taps=(11,)).to(self.device)
 
@@ -57,7 +58,7 @@ class Judge:
         """Two rows: the mean token of the whole picture, and of the hole."""
         small = F.interpolate(self._tensor(image), CELLS * DINO_PATCH, mode="bicubic", antialias=True)
         tokens = self.dino(small)[0][0].flatten(1)
-        share = F.adaptive_avg_pool2d(torch.from_numpy(hole).to(self.device).float()[None], CELLS).flatten()
+        share = F.adaptive_avg_pool2d(torch.from_numpy(hole).float()[None], CELLS).flatten().to(self.device)
         return torch.stack([tokens.mean(1), tokens @ share / share.sum()]).cpu().numpy()
 
     def _tensor(self, image: np.ndarray) -> Tensor:

@@ -3,7 +3,7 @@
 import platform
 import time
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +12,7 @@ from PIL import Image
 from tqdm import tqdm
 
 import unhole
-from unhole import threads
+from unhole import checks, threads
 from unhole.data.masks import Masks, band_of
 from unhole.data.sources import find_pictures
 from unhole.errors import UnholeError
@@ -22,6 +22,9 @@ from unhole.evaluation.contestants import Filler, Named, contestants
 from unhole.evaluation.page import Gallery
 from unhole.evaluation.summary import summarise
 from unhole.jobs.marks import PathLike
+from unhole.warming import warm_up
+
+LARGE_SIDE = 600  # pixels: a warm-up of this size takes the steps that only large holes get
 
 
 def evaluate(
@@ -35,6 +38,7 @@ def evaluate(
     seed: int = 0,
     bare: bool = False,
     pixels_only: bool = False,
+    device: str | None = None,
     show: int = 24,
     keep_fills: bool = False,
     overwrite: bool = False,
@@ -42,11 +46,14 @@ def evaluate(
     """`unhole eval`. Writes the report to the folder `out`, and returns what its JSON file holds.
 
     `methods` are names and exported files, or a mapping of labels to those or to functions of your own.
+    `device` is where LPIPS and FID are computed.
     """
-    folder = Path(out)
+    size = size if size is None else checks.whole("size", size)
+    count = count if count is None else checks.whole("count", count, 1)
+    folder, seed, show = Path(out), checks.whole("seed", seed), checks.whole("show", show)
     report.check_folder(folder, overwrite=overwrite)
     cases = Cases(find_pictures(pictures, but=folder), Masks(str(masks)), size, count, seed)
-    fillers, judge = contestants(methods, bare=bare, seed=seed), None if pixels_only else learned.Judge()
+    fillers, judge = contestants(methods, bare=bare, seed=seed), None if pixels_only else learned.Judge(device)
     rows: list[dict[str, Any]] = []
     features: dict[str | None, list[np.ndarray]] = defaultdict(list)  # by method; None for the originals
     gallery = Gallery(show)
@@ -54,8 +61,7 @@ def evaluate(
         stale.unlink()
     for number, case in enumerate(tqdm(cases, unit="picture", disable=None)):
         if number == 0:  # so that no time includes loading or compiling
-            for label, filler in fillers.items():
-                _fill(label, filler, case)
+            _warm(fillers, methods, case)
         results, times = zip(*(_fill(label, filler, case) for label, filler in fillers.items()), strict=True)
         distances = judge.lpips(list(results), case.truth, case.hole) if judge else [{}] * len(results)
         facts = {"picture": case.name, "band": band_of(case.hole), "hole": float(case.hole.mean())}
@@ -83,6 +89,14 @@ def evaluate(
     found = {"format": 1, "protocol": protocol, "summary": summarise(rows, features), "cases": rows}
     report.write(folder, found, gallery)
     return found
+
+
+def _warm(fillers: dict[str, Filler], methods: Named, case: Case) -> None:
+    for label, filler in fillers.items():
+        if isinstance(methods, Mapping) and filler is methods.get(label):  # the caller's own may take no other picture
+            _fill(label, filler, case)
+        else:
+            warm_up(filler, min(max(case.hole.shape), LARGE_SIDE))
 
 
 def _fill(label: str, filler: Filler, case: Case) -> tuple[np.ndarray, float]:

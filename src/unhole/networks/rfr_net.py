@@ -11,7 +11,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from unhole.errors import UnholeError
+from unhole import checks
 from unhole.networks.layers.attention import cell_scores, transfer_cells
 from unhole.networks.layers.basic import batch_normed, blanked, conv, doubling, shrunk
 from unhole.networks.layers.partial import Masked, PartialBlock, PartialConv
@@ -26,8 +26,7 @@ class Options(Scalable):
     recurrences: int = 6
 
     def fitted(self, size: int) -> "Options":
-        if not self.recurrences:
-            raise UnholeError("recurrences must be 1 or more.")
+        checks.whole("recurrences", self.recurrences, 1)
         return self
 
 

@@ -125,8 +125,15 @@ def export(
 
 
 def design_of(path: Path) -> Design:
-    """Of an exported network."""
-    metadata = models.load(path).metadata
+    """Of an exported network. No session is opened, since ONNX Runtime may lack the device that trains."""
+    try:
+        model = onnx.load(path)
+        onnx.checker.check_model(model)
+    except Exception as error:  # the errors of the file, the parser and the checker share no other base
+        raise UnholeError(f"Cannot load the network {path}: {error}") from error
+    metadata = {entry.key: entry.value for entry in model.metadata_props}
+    if (found := metadata.get(models.FORMAT_KEY, models.FORMAT)) != models.FORMAT:
+        raise UnholeError(f"{path} has format {found}, which needs a newer unhole.")
     return Design(**json.loads(metadata[DESIGN_KEY])) if DESIGN_KEY in metadata else Design("unhole-net")
 
 

@@ -2,7 +2,10 @@
 
 import contextlib
 import dataclasses
+import functools
 import math
+import os
+import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, Literal
@@ -11,12 +14,13 @@ import filelock
 import torch
 from accelerate import Accelerator
 
-from unhole import threads
+from unhole import checks, threads
 from unhole.atomic import LEFTOVERS
 from unhole.data.sources import find_pictures
 from unhole.errors import UnholeError
 from unhole.jobs.marks import PathLike
-from unhole.training import checkpoint, loader
+from unhole.networks.devices import CARDS, idle_card, torch_device
+from unhole.training import checkpoint, loader, memory
 from unhole.training.checkpoint import Checkpoint, Tensors
 from unhole.training.export import export_run
 from unhole.training.monitor import Monitor
@@ -44,6 +48,7 @@ def train(
     whole: bool = False,
     rate: float = 1.0,
     seed: int = 0,
+    device: str | None = None,
     precision: Literal["auto", "fp32", "bf16"] = "auto",
     compiled: bool = False,
     workers: int | None = None,
@@ -57,9 +62,13 @@ def train(
     run = Path(out)
     if steps is not None and minutes is not None:
         raise UnholeError("Give the budget in steps or in minutes, not both.")
-    for name, value in {"steps": steps, "minutes": minutes, "batch": batch, "rate": rate}.items():
+    steps, batch = (n if n is None else checks.whole(name, n, 1) for name, n in (("steps", steps), ("batch", batch)))
+    workers = workers if workers is None else checks.whole("workers", workers)
+    size, seed = checks.whole("size", size, 1), checks.whole("seed", seed, 0, 2**32 - 1)
+    for name, value in {"minutes": minutes, "rate": rate}.items():
         if value is not None and not 0 < value < math.inf:
             raise UnholeError(f"{name} must be more than 0, not {value}.")
+    place = torch_device(device)
     design = Design(network, options or {}, size)
     origin = Origin(str(start or design.recipe.start))
     saved = Checkpoint.load(run) if (run / checkpoint.NAME).exists() else None
@@ -77,10 +86,12 @@ def train(
         _check_same(saved.settings, settings, run)
 
     sources, held = loader.split(found)
-    on_gpu = torch.accelerator.is_available()
-    accelerator = Accelerator(mixed_precision="no", cpu=not on_gpu)  # it would fix one precision for the whole process
-    half = precision == "bf16"
-    if torch.cuda.is_available():
+    accelerator, place = _joined(place)
+    tell = functools.partial(print, file=sys.stderr) if accelerator.is_main_process else lambda _: None
+    if idle_card(device):
+        tell("Training on the CPU. To use the GPU, give --device gpu.")
+    on_gpu, half = place.type != "cpu", precision == "bf16"
+    if place.type == "cuda":
         half |= precision == "auto" and torch.cuda.is_bf16_supported(including_emulation=False)
         torch.backends.cudnn.benchmark = True
         torch.set_float32_matmul_precision("high")
@@ -95,27 +106,44 @@ def train(
     torch.manual_seed(seed)
     recipe = design.recipe(design.build(), design.parsed(), size)
     progress = saved.progress if saved else Progress(paints=origin.load(recipe))
-    trainer = Trainer(recipe, settings, progress, accelerator, half)
-    if saved:
-        trainer.resume(saved.parts)
-    if compiled:
-        trainer.compile()
-    budget = Budget([stage.share for stage in trainer.stages], None if minutes else steps or recipe.steps, minutes)
-    taken = trainer.run(
-        budget,
-        lambda first, count: loader.batches(examples, first, accelerator.process_index, count, workers, on_gpu),
-    )
-    if accelerator.is_main_process:
-        with _claimed(run), contextlib.closing(Monitor(run, budget, progress, shown, shown is not samples)) as monitor:
-            _follow(trainer, taken, monitor, samples, save_minutes)
-    else:
-        for _ in taken:
-            pass
+    trainer = None
+    with memory.explained(place, run, lambda: trainer.batch if trainer else None):
+        trainer = Trainer(recipe, settings, progress, accelerator, place, half)
+        for stage, count in trainer.fit_batches(examples.usual).items():
+            tell(f"To fit the GPU's memory, the stage {stage!r} takes batches of {count}. --batch overrides that.")
+        if saved:
+            trainer.resume(saved.parts)
+        if compiled:
+            trainer.compile()
+        budget = Budget([stage.share for stage in trainer.stages], None if minutes else steps or recipe.steps, minutes)
+        process, pinned = accelerator.process_index, place.type in CARDS
+        taken = trainer.run(budget, lambda first, n: loader.batches(examples, first, process, n, workers, pinned))
+        if accelerator.is_main_process:
+            unseen = shown is not samples
+            with _claimed(run), contextlib.closing(Monitor(run, budget, progress, shown, unseen)) as monitor:
+                _follow(trainer, taken, monitor, samples, save_minutes)
+        else:
+            for _ in taken:
+                pass
     accelerator.end_training()
     if not (accelerator.is_main_process and progress.paints):
         return None
     export_run(run, run / MODEL, overwrite=True)
     return run / MODEL
+
+
+def _joined(device: torch.device) -> tuple[Accelerator, torch.device]:
+    """The link to the other processes that a launcher started, if any, and this process's own device.
+
+    Accelerate is left to choose neither a precision nor a lone process's device: it would fix them for good.
+    """
+    shares_cards = device.type in CARDS and "LOCAL_RANK" in os.environ
+    if shares_cards and device.index is not None:
+        raise UnholeError(f"Under a launcher each process takes a GPU of its own. Give {device.type}, not {device}.")
+    if device.type in CARDS and device.index is not None:
+        torch.accelerator.set_device_index(device.index)
+    accelerator = Accelerator(mixed_precision="no", cpu=not shares_cards)
+    return accelerator, accelerator.device if shares_cards else device
 
 
 def _check_same(saved: Settings, wanted: Settings, run: Path) -> None:

@@ -5,9 +5,12 @@ import pkgutil
 from dataclasses import dataclass, field
 from typing import Any
 
+from unhole import checks
 from unhole.errors import UnholeError
 from unhole.methods.registry import TRAINABLE
 from unhole.networks.recipe import Recipe
+
+LARGEST_OPTION = 1000
 
 
 @dataclass(frozen=True)
@@ -29,15 +32,17 @@ class Design:
         if self.size < self.recipe.multiple or self.size % self.recipe.multiple:
             raise UnholeError(f"{self.network} needs a size that is a multiple of {self.recipe.multiple}.")
         defaults = dataclasses.asdict(self.recipe.options)
+        checked: dict[str, Any] = {}
         for name, value in self.options.items():
             if name not in defaults:
-                known = ", ".join(defaults) or "none"
-                raise UnholeError(f"{self.network} has no option {name!r}; its options are: {known}.")
+                known = f"its options are: {', '.join(defaults) or 'none'}.{checks.nearest(name, defaults)}"
+                raise UnholeError(f"{self.network} has no option {name!r}; {known}")
             kind = type(defaults[name])
-            if type(value) not in (kind, int if kind is float else kind) or not 0 <= value < 1000:
-                wanted = {bool: "true or false", int: "a whole number from 0", float: "a number from 0"}[kind]
-                raise UnholeError(f"{name} must be {wanted}, not {value!r}.")
-        return self.recipe.options.replace(**self.options).fitted(self.size)
+            if kind is bool and not isinstance(value, bool):
+                raise UnholeError(f"{name} must be true or false, not {value!r}.")
+            check = checks.whole if kind is int else checks.number
+            checked[name] = value if kind is bool else check(name, value, 0, LARGEST_OPTION)
+        return self.recipe.options.replace(**checked).fitted(self.size)
 
     def settled(self) -> "Design":
         """With every option spelled out, so that it means the same if a default changes."""

@@ -14,6 +14,7 @@ from torch.optim import Optimizer
 
 from unhole.errors import UnholeError
 from unhole.networks.recipe import Batch, Moment, Recipe, Stage
+from unhole.training import memory
 from unhole.training.checkpoint import Checkpoint, Tensors, optimiser_state, restore_optimisers
 from unhole.training.loader import on_device
 from unhole.training.progress import Budget, Progress
@@ -24,13 +25,19 @@ LEAST_BLEND = 0.004  # of the live weights into the average at each step, which 
 
 class Trainer:
     def __init__(
-        self, recipe: Recipe, settings: Settings, progress: Progress, accelerator: Accelerator, half: bool
+        self,
+        recipe: Recipe,
+        settings: Settings,
+        progress: Progress,
+        accelerator: Accelerator,
+        device: torch.device,
+        half: bool,
     ) -> None:
         """With `half`, the forward passes run in bfloat16, which needs no loss scaling."""
-        self.autocast = functools.partial(torch.autocast, accelerator.device.type, torch.bfloat16)
+        self.device, self.autocast = device, functools.partial(torch.autocast, device.type, torch.bfloat16)
         self.half, self.compiled = half, False
         self.settings, self.progress, self.accelerator = settings, progress, accelerator
-        self.recipe = recipe.to(accelerator.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
+        self.recipe = recipe.to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
         self.average = copy.deepcopy(recipe.net).requires_grad_(False).eval()
         stages = recipe.stages()
         names = [stage.name for stage in stages]
@@ -41,6 +48,29 @@ class Trainer:
         learned = dict(recipe.named_parameters())
         self.statistics = _floats({name: v for name, v in recipe.state_dict().items() if name not in learned})
         self.optimisers: dict[str, Optimizer] = {}
+        self.batches = {stage.name: settings.batch or self._share_of(stage) for stage in self.stages}
+
+    def _share_of(self, stage: Stage) -> int:
+        """This process's part of the recipe's own batch."""
+        share = -(-stage.batch // self.accelerator.num_processes)
+        return share if memory.capacity(self.device) else min(share, self.recipe.cpu_batch)
+
+    def fit_batches(self, example: Callable[[int], Batch]) -> dict[str, int]:
+        """Shrink default batches to fit the smallest card, and give those that shrank, by stage.
+
+        `example` gives a batch of a size, as the loader does. Call this before `compile`.
+        """
+        if self.settings.batch or not (room := memory.capacity(self.device)):
+            return {}
+        shrunk = {}
+        for name, wanted in self.batches.items():
+            with self.autocast(self.half):
+                needs = memory.needs(self.recipe, name, lambda count: on_device(example(count), self.device))
+            fitting = torch.tensor([memory.fitted(wanted, room, *needs)], device=self.device)
+            if (least := int(self.accelerator.gather(fitting).min())) < wanted:
+                shrunk[name] = least
+        self.batches |= shrunk
+        return shrunk
 
     def compile(self) -> None:
         self.recipe.accelerate()
@@ -64,9 +94,7 @@ class Trainer:
     @property
     def batch(self) -> int:
         """Pictures a step, in each process."""
-        share = -(-self.stage.batch // self.accelerator.num_processes)
-        on_cpu = self.accelerator.device.type == "cpu"
-        return self.settings.batch or (min(share, self.recipe.cpu_batch) if on_cpu else share)
+        return self.batches[self.stage.name]
 
     @property
     def whole_batch(self) -> int:
@@ -83,7 +111,7 @@ class Trainer:
             while (fraction := budget.fraction(at)) < 1:
                 began = time.perf_counter()
                 moment = Moment(at.step - at.stage_step, fraction, self.whole_batch)
-                batch = on_device(next(source), self.accelerator.device)
+                batch = on_device(next(source), self.device)
                 terms = self._step(batch, moment)
                 seconds = torch.tensor(time.perf_counter() - began)
                 if self.compiled and batch["image"].shape not in sizes:  # compiling must not use up the schedule
@@ -144,7 +172,7 @@ class Trainer:
     def _mean(self, value: Tensor) -> Tensor:
         if self.accelerator.num_processes == 1:
             return value
-        return self.accelerator.reduce(value.to(self.accelerator.device), "sum") / self.accelerator.num_processes
+        return self.accelerator.reduce(value.to(self.device), "sum") / self.accelerator.num_processes
 
 
 def _floats(state: Tensors) -> list[Tensor]:

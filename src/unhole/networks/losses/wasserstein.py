@@ -8,7 +8,7 @@ from typing import ClassVar, Self, cast
 import torch
 from torch import Tensor, nn
 
-from unhole.errors import UnholeError
+from unhole import checks
 from unhole.networks.layers.basic import composite
 from unhole.networks.layers.discriminators import Critic, half_crops, hole_centres
 from unhole.networks.losses.contest import Terms, adams
@@ -20,8 +20,7 @@ class Criticised(Scalable):
     critic_steps: int = 5  # to each of the generator's
 
     def fitted(self, size: int) -> Self:
-        if not self.critic_steps:
-            raise UnholeError("critic_steps must be 1 or more.")
+        checks.whole("critic_steps", self.critic_steps, 1)
         return cast(Self, super().fitted(size))
 
 
