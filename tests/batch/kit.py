@@ -31,7 +31,7 @@ class Archive:
         return unhole.process_folder("fill", self.source, self.out, self.mask, **{"method": "telea"} | options)
 
     def start(self, line, **options):
-        command = [sys.executable, "-m", "unhole", *line.split()]
+        command = [sys.executable, "-m", "unhole", *(line.split() if isinstance(line, str) else line)]
         return subprocess.Popen(
             command, cwd=self.root, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True, **options
         )

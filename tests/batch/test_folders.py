@@ -1,33 +1,23 @@
 import errno
+import json
 import os
 import resource
 import time
-from concurrent.futures import Future
 
 import fsspec
 import numpy as np
 import psutil
 import pytest
+import tifffile
 from batch.kit import HOLE
 from PIL import Image
 from scenes import box, photo
 
 import unhole
 from unhole import UnholeError
-from unhole.batch import local, places, worker
+from unhole.batch import places
 
 NAMES = [f"{number:02}.png" for number in range(24)]
-
-
-@pytest.fixture
-def inline(monkeypatch):
-    """Work in this process, which is quicker, and sees what a test has patched."""
-
-    def submit(self, order, memory):
-        (future := Future()).set_result(worker.process(order))
-        return future
-
-    monkeypatch.setattr(local.Local, "submit", submit)
 
 
 def test_names_and_formats_are_kept_and_each_file_is_as_if_filled_alone(archive):
@@ -42,7 +32,7 @@ def test_a_bad_file_or_a_missing_mask_is_named_and_the_rest_go_on(archive):
         archive.put(f"masks/{name}.png", HOLE)
     os.truncate(archive.source / "cut.jpg", 900)
     os.mkfifo(archive.source / "pipe.png")
-    status, errors = archive.run("run --image in --mask masks --output out --model cv2 --device cpu")
+    status, errors = archive.run("fill in masks -o out --method telea")
     assert status == 1
     assert [name for name in ("a.jpg", "b.jpg", "cut.jpg", "bare.jpg", "pipe.png") if name not in errors] == [
         "a.jpg",
@@ -111,10 +101,9 @@ def test_results_of_another_job_or_of_older_pictures_are_not_passed_off_as_done(
     kept = archive.results()
     with pytest.raises(UnholeError, match="differs in its grow"):
         archive.fill(grow=2)
-    time.sleep(0.02)
     archive.put("in/b.png", photo(HOLE.shape, 9))
     assert archive.fill()[:3] == (0, 1, 2)
-    assert "older than its picture" in archive.report()["b.png"]["message"]
+    assert "its picture has changed" in archive.report()["b.png"]["message"]
     assert archive.results() == kept
     assert archive.fill(grow=2, overwrite=True)[:3] == (3, 0, 0)
     assert archive.fill(grow=2)[:3] == (0, 3, 0)
@@ -176,6 +165,43 @@ def test_masks_are_made_for_review_and_a_clean_picture_is_unchanged(archive, inl
     assert archive.report()["clean.jpg"]["warnings"] == ["The mask is empty, so the picture is unchanged."]
 
 
+def test_a_picture_without_a_mask_can_be_ignored(archive, inline, capsys):
+    archive.add("a.png", "bare.png")
+    archive.put("masks/a.png", HOLE)
+    archive.mask = archive.root / "masks"
+    assert archive.fill(ignore_unmasked=True, progress=True)[:4] == (1, 0, 0, 1)
+    assert "bare.png: It has no mask" in capsys.readouterr().err
+
+
+def test_labelme_files_may_lie_beside_their_pictures_and_one_coco_file_serves_all(archive, inline):
+    archive.add("a.png", "sub/b.png")
+    corners = {"a.png": [[5, 5], [30, 5], [5, 30]], "sub/b.png": [[40, 10], [60, 10], [50, 40]]}
+    coco = {"images": [], "annotations": [], "categories": [{"id": 1, "name": "cat"}]}
+    for number, (name, points) in enumerate(corners.items()):
+        shapes = [{"label": "cat", "points": points, "shape_type": "polygon"}]
+        labelme = {"shapes": shapes, "imageHeight": 48, "imageWidth": 64}
+        (archive.source / name).with_suffix(".json").write_text(json.dumps(labelme))
+        coco["images"].append({"id": number, "file_name": name, "height": 48, "width": 64})
+        coco["annotations"].append({"image_id": number, "category_id": 1, "segmentation": [np.ravel(points).tolist()]})
+    (archive.root / "coco.json").write_text(json.dumps(coco))
+    archive.mask = archive.source
+    assert archive.fill(label="cat")[:4] == (2, 0, 0, 0)
+    assert archive.results() == {n: archive.alone(n, (archive.source / n).with_suffix(".json")) for n in corners}
+    archive.mask = archive.root / "coco.json"
+    assert archive.fill(overwrite=True).done == 2
+    assert archive.results() == {name: archive.alone(name) for name in corners}
+
+
+@pytest.mark.parametrize(("page", "filled"), [(None, [True, True]), (2, [False, True])])
+def test_every_page_is_filled_or_one(archive, inline, page, filled):
+    pages = np.stack([photo(HOLE.shape, seed) for seed in range(2)])
+    archive.source.mkdir()
+    tifffile.imwrite(archive.source / "a.tif", pages, photometric="rgb", metadata=None)
+    archive.fill(page=page)
+    wanted = [unhole.inpaint(one, HOLE, "telea") if fills else one for one, fills in zip(pages, filled, strict=True)]
+    assert np.array_equal(tifffile.imread(archive.out / "a.tif", key=[0, 1]), wanted)
+
+
 def test_single_pictures_may_share_a_folder_of_results(archive, inline):
     archive.add("a.png", "b.png")
     for name, failed in (("a.png", 0), ("b.png", 0), ("a.png", 1)):
@@ -206,6 +232,9 @@ def test_pictures_masks_and_results_may_be_at_urls(archive, inline):
         ("fill", ("in", "out"), {}, "Nothing is marked"),
         ("fill", ("in", "out", "mask.png"), {"method": "magic"}, "magic"),
         ("colorize", ("in", "out", "mask.png"), {}, "no masks"),
+        ("fill", ("in", "out", "mask.png"), {"overwite": True}, "Did you mean 'overwrite'"),
+        ("extend", ("in", "out"), {"lefft": 4}, "Did you mean 'left'"),
+        ("fill", ("in", "out", "mask.png"), {"page": 0}, "page must be"),
         ("sharpen", ("in", "out"), {}, "no job"),
     ],
 )

@@ -40,6 +40,11 @@ def test_a_missing_or_doubtful_mask_is_never_guessed(tmp_path):
     }
 
 
+def test_a_json_file_is_a_mask_only_where_no_picture_is(tmp_path):
+    names = "in/a.jpg in/b.jpg masks/a.png masks/a.json masks/a.jpg.json masks/b.json"
+    assert listed(tmp_path, names) == {"a.jpg": ("a.jpg", "a.png"), "b.jpg": ("b.jpg", "b.json")}
+
+
 def test_pictures_of_one_stem_get_masks_of_their_own(tmp_path):
     made = listed(tmp_path, "in/a.jpg in/a.png in/b.tif", None, makes_masks=True)
     assert made == {"a.jpg.png": ("a.jpg", None), "a.png.png": ("a.png", None), "b.png": ("b.tif", None)}

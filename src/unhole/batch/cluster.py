@@ -8,11 +8,12 @@ from collections.abc import Iterator
 from concurrent.futures import Future
 from pathlib import Path
 from typing import Any
-from unittest import mock
 
 from unhole.batch import worker
+from unhole.batch.environment import environment
 from unhole.batch.worker import Order, Outcome
 from unhole.errors import UnholeError, needs
+from unhole.runtime import devices
 
 QUEUED = 2  # orders a core, so that none waits for the driver, and a cluster that can grow sees a demand
 # Whoever reaches Ray's ports can run code. The second setting keeps them on loopback, on Linux too.
@@ -20,15 +21,21 @@ PRIVATE = {"RAY_AUTH_MODE": "token", "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0", "
 
 
 class Cluster:
+    stopped = ()  # Ray watches each node's memory itself
+
     def __init__(self, address: str, count: int | None, memory: int | None) -> None:
-        self.limit, self.folder = count, str(Path.cwd())
+        self.limit, self.folder, self.device = count, str(Path.cwd()), devices.asked().partition(":")[0]
         self.stack = contextlib.ExitStack()
         self.ray = ray = self.stack.enter_context(_connected(address, count))
         nodes = [node["Resources"] for node in ray.nodes() if node["Alive"]]
         largest = max([node for node in nodes if node.get("CPU")] or nodes, key=lambda node: node.get("memory", 0))
         self.memory = int(min(memory or largest["memory"], largest["memory"]))
         self.share = int(self.memory / max(1, largest.get("CPU", 1)))
-        self.task = ray.remote(num_cpus=1, max_retries=0)(_process)
+        gpus = int(self.device != "cpu")  # Ray shows a task only the card that it has given it
+        if gpus and not any(node.get("GPU") for node in nodes):
+            self.close()
+            raise UnholeError(f"Cannot fill on {self.device}: Ray knows of no GPU in its cluster.")
+        self.task = ray.remote(num_cpus=1, num_gpus=gpus, max_retries=0, max_calls=0)(_process)
 
     @property
     def count(self) -> int:
@@ -39,7 +46,7 @@ class Cluster:
 
     def submit(self, order: Order, memory: int) -> "Future[Outcome]":
         rounded = min(self.memory, -(-memory >> 28) << 28)  # Ray keeps a queue for each amount
-        return self.task.options(memory=rounded).remote(order, self.folder).future()
+        return self.task.options(memory=rounded).remote(order, self.folder, self.device).future()
 
     def close(self) -> None:
         self.stack.close()
@@ -48,7 +55,7 @@ class Cluster:
 @contextlib.contextmanager
 def _connected(address: str, cores: int | None) -> Iterator[Any]:
     """Ray's module. `local` starts a cluster that lasts for the job; a caller's own connection is used as it is."""
-    with mock.patch.dict(os.environ, PRIVATE | {"RAY_AUTH_TOKEN": secrets.token_hex(32)} if address == "local" else {}):
+    with environment(**PRIVATE | {"RAY_AUTH_TOKEN": secrets.token_hex(32)} if address == "local" else {}):
         try:
             import ray
         except ModuleNotFoundError as error:
@@ -58,8 +65,7 @@ def _connected(address: str, cores: int | None) -> Iterator[Any]:
             return
         own: dict[str, Any] = {"num_cpus": cores, "include_dashboard": False, "object_store_memory": 100 << 20}
         try:
-            # Even with the dashboard and usage statistics off, their process would call cloud metadata addresses.
-            with mock.patch("ray._private.node.Node.start_api_server"):
+            with _without_dashboard():
                 ray.init(address, logging_level=logging.ERROR, log_to_driver=False, **own if address == "local" else {})
         except Exception as error:  # Ray's errors share no other base
             raise UnholeError(f"Cannot reach Ray at {address}: {error}") from error
@@ -69,6 +75,22 @@ def _connected(address: str, cores: int | None) -> Iterator[Any]:
             ray.shutdown()
 
 
-def _process(order: Order, folder: str) -> Outcome:
+@contextlib.contextmanager
+def _without_dashboard() -> Iterator[None]:
+    """Even with the dashboard and usage statistics off, their process would call cloud metadata addresses.
+
+    Ray has no setting that keeps it from starting. If this method is ever renamed, no cluster starts at all.
+    """
+    from ray._private.node import Node
+
+    start, Node.start_api_server = Node.start_api_server, lambda *_, **__: None  # type: ignore[method-assign]
+    try:
+        yield
+    finally:
+        Node.start_api_server = start  # type: ignore[method-assign]
+
+
+def _process(order: Order, folder: str, device: str) -> Outcome:
+    os.environ[devices.VARIABLE] = device
     worker.settle_in(1, folder)
     return worker.process(order)

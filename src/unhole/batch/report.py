@@ -27,8 +27,13 @@ class Report:
         self.counts[outcome.status] += 1
         self.bar.update(item.verdict is None)
         if self.show:
-            for sentence in [outcome.message] * (outcome.status == "failed") + list(outcome.warnings):
-                named = sentence if item.name in sentence else f"{item.name}: {sentence}"
+            is_missed = outcome.status == "failed" or (outcome.status == "ignored" and item.output != "")  # a picture
+            for sentence in [outcome.message] * is_missed + list(outcome.warnings):
+                named = (
+                    sentence
+                    if f" {item.name}:" in sentence or sentence.startswith(item.name)
+                    else f"{item.name}: {sentence}"
+                )
                 self.bar.write("unhole: " + "".join(c if c.isprintable() else "?" for c in named), sys.stderr)
         record = {
             "file": item.name,

@@ -1,104 +1,162 @@
-"""Tell which results stand already. They are written whole, so their names and times say all that is needed."""
+"""Tell which results stand already, and keep the job's record up to date."""
 
 import contextlib
 import fnmatch
-import hashlib
 import itertools
-import json
-import math
-import os
 import time
 from collections.abc import Iterable, Iterator
-from typing import Any
-
-import numpy as np
 
 from unhole.atomic import LEFTOVERS
 from unhole.batch.listing import MARKER, Item, Layout
-from unhole.batch.places import explained
+from unhole.batch.places import Entry, Place, checksum, explained
+from unhole.batch.record import Origin, Record, files_of, settings_of
+from unhole.batch.worker import Outcome
 from unhole.errors import UnholeError
 from unhole.jobs import Job
 
+PAUSE, PAUSE_FACTOR = 5.0, 50  # between savings of the record: seconds, and a multiple of the time that one takes
+
 
 class Claim:
-    """A job's hold on a folder of results: a file that says what the job is, and when it began.
+    """A job's hold on a folder of results.
 
-    Until the job has run to its end, that time is the file's own, and so comes from the same clock as the results'.
+    The record names each result's inputs before the work starts, so a run that is killed loses track of none. Single
+    pictures may go into one folder, each with its own mask, and so have no record.
     """
 
     def __init__(self, layout: Layout, job: Job, overwrite: bool) -> None:
         self.layout, self.overwrite, self.marker = layout, overwrite, layout.destination / MARKER
-        places = {"pictures": layout.source.identity, "masks": layout.masks and layout.masks.identity}
-        given = {"command": type(job).__name__} | places | job.arguments()
-        self.settings = {name: _digest(value) for name, value in given.items()}  # paths and URLs may be private
-        with explained(f"Cannot write to {layout.destination.path}"):
-            self.marker.system.makedirs(layout.destination.path, exist_ok=True)
-            self.is_new, self.since = False, math.inf
-            if layout.only is None:  # single pictures may go into one folder, each with its own mask
-                self._take()
+        self.files = files_of(job) | ({"mask": layout.masks} if layout.masks and layout.shares_mask else {})
+        self.checksums = {name: _content(place) for name, place in self.files.items()}
+        self.record, self.is_new, self.due = Record(settings_of(job, layout)), True, 0.0
+        self.found: bytes | None = None
+        with self._writing():
+            if layout.only is None and self.marker.system.exists(self.marker.path):
+                self.found = self.marker.read()
+                self._resume(Record.parse(self.found, self.marker.path), job)
 
-    def _take(self) -> None:
-        earlier = json.loads(self.marker.read()) if self.marker.system.exists(self.marker.path) else {}
-        changed = [name for name, value in self.settings.items() if earlier.get("settings", {}).get(name) != value]
-        if earlier and changed and not self.overwrite:
+    def _resume(self, earlier: Record | None, job: Job) -> None:
+        changed = earlier.difference(job, self.layout) if earlier else None
+        if (changed or not earlier) and not self.overwrite:
+            which = f"that differs in its {changed}" if earlier else f"whose record, {MARKER}, is damaged"
             raise UnholeError(
-                f"{self.layout.destination.path} holds the results of a job that differs in its {changed[0]}. "
+                f"{self.layout.destination.path} holds the results of a job {which}. "
                 "Choose another folder, or use --overwrite (overwrite=True) to replace them."
             )
-        self.is_new = bool(changed or (self.overwrite and "since" in earlier))
-        if self.is_new:
-            self._note()
-        self.since = earlier["since"] if not self.is_new and "since" in earlier else self.marker.modified()
+        if earlier and not changed and not (self.overwrite and earlier.finished):
+            earlier.settings, earlier.since = self.record.settings, earlier.since or self.marker.modified()
+            self.record, self.is_new = earlier, False
 
-    def judged(self, items: Iterable[Item]) -> Iterator[Item]:
+    def take(self, items: Iterable[Item]) -> list[Item]:
         """With a verdict on each whose result exists. This makes the folders, and clears what a killed run left."""
+        with self._writing():
+            self.layout.destination.make_folder()
+        judged = list(self._judged(items))
+        self._save()
+        if self.layout.only is None and self.record.since is None:
+            with self._writing():
+                self.record.since = self.marker.modified()
+        return judged
+
+    def note(self, item: Item, outcome: Outcome) -> None:
+        if outcome.status == "done":
+            origin = self.record.results[item.output]
+            origin.replaces = ""
+            for name, value in outcome.checksums.items():
+                origin.inputs[name][1] = value
+        else:
+            del self.record.results[item.output]
+        if time.monotonic() > self.due:
+            self.pause()
+
+    def pause(self) -> None:
+        """Keep the checksums so far, if the disk allows. The stamps alone do, until the inputs are moved or touched."""
+        with contextlib.suppress(UnholeError):
+            self._save()
+
+    def finish(self) -> None:
+        self.record.finished = True
+        self._save()
+
+    def release(self) -> None:
+        """A new job that has made nothing lets go of the folder, so that its command can be corrected."""
+        if not self.is_new or self.layout.only:
+            self.pause()
+            return
+        with contextlib.suppress(OSError):
+            if self.found is None:
+                self.marker.system.rm_file(self.marker.path)
+            else:
+                self.marker.write([self.found], overwrite=True)
+
+    def _judged(self, items: Iterable[Item]) -> Iterator[Item]:
         for prefix, group in itertools.groupby(items, lambda item: item.name.rpartition("/")[0]):
             folder, members = self.layout.destination / prefix, list(group)
             try:
                 with explained(f"Cannot write to {folder.path}"):
                     if not all(item.verdict for item in members):
-                        folder.system.makedirs(folder.path, exist_ok=True)
+                        folder.make_folder()
                     standing = folder.entries()
                     for name in fnmatch.filter(standing, LEFTOVERS):
                         folder.system.rm_file((folder / name).path)
                     for index, item in enumerate(members):
-                        if not item.verdict and item.output.rpartition("/")[2] in standing:
-                            members[index] = item._replace(verdict=self._verdict(item))
+                        if not item.verdict:
+                            members[index] = item._replace(verdict=self._verdict(item, standing))
             except UnholeError as error:
                 members = [item._replace(verdict=item.verdict or ("failed", str(error))) for item in members]
             yield from members
 
-    def finish(self) -> None:
+    def _verdict(self, item: Item, standing: dict[str, Entry | None]) -> tuple[str, str] | None:
+        """None if it is to be made."""
+        inputs = {name: [stamp, ""] for name, stamp in zip(("picture", "mask"), item.stamps, strict=False)}
+        origin = Origin(inputs | {name: ["", value] for name, value in self.checksums.items()})
+        if (name := item.output.rpartition("/")[2]) in standing:
+            made = 0.0  # of a link that is broken
+            with contextlib.suppress(FileNotFoundError):
+                made = (self.layout.destination / item.output).modified()
+            version = f"{(standing[name] or Entry()).size} {made}"
+            if not (cause := self._staleness(item, origin, made, version)):
+                self.record.results[item.output] = origin
+                return "skipped", "An earlier run made it."
+            if not self.overwrite:
+                return "failed", f"{item.output} exists, but {cause}. Delete it, or overwrite."
+            origin.replaces = version
+        self.record.results[item.output] = origin
+        return None
+
+    def _staleness(self, item: Item, now: Origin, made: float, version: str) -> str | None:
+        """Why a result is out of date. If it is not, `now` gets the checksums that are known."""
+        places, then = self.layout.inputs(item) | self.files, self.record.results.get(item.output)
+        if self.record.since is None or made < self.record.since:
+            return "is not from this job"
+        if self.record.format == 1:  # only the times can tell
+            times = {name: place.modified() for name, place in places.items() if place.system.exists(place.path)}
+            return next((f"its {name} has changed" for name, at in times.items() if made < at <= time.time()), None)
+        if then is None or then.replaces == version:
+            return "is not known to be from this picture and job"
+        for name, current in now.inputs.items():
+            stamp, content = then.inputs.get(name, ("", ""))
+            is_untouched = stamp and stamp == current[0]
+            if not (is_untouched or (content and content == (current[1] or _content(places[name])))):
+                return f"its {name} has changed"
+            current[1] = content
+        return None
+
+    def _save(self) -> None:
         if self.layout.only is None:
-            with explained(f"Cannot write to {self.layout.destination.path}"):
-                self._note(since=self.since)
+            began = time.monotonic()
+            with self._writing():
+                self.marker.write([self.record.encode()], overwrite=True)
+            self.due = time.monotonic() + max(PAUSE, PAUSE_FACTOR * (time.monotonic() - began))
 
-    def release(self) -> None:
-        """A first run that has made nothing lets go of the folder, so that its command can be corrected."""
-        if self.is_new:
-            with contextlib.suppress(OSError):
-                self.marker.system.rm_file(self.marker.path)
-
-    def _verdict(self, item: Item) -> tuple[str, str] | None:
-        layout, made = self.layout, (self.layout.destination / item.output).modified()
-        inputs = [
-            layout.source / item.name,
-            *([layout.masks / item.mask] if layout.masks and item.mask is not None else []),
-        ]
-        if made < self.since:
-            cause = "is not from this job"
-        elif any(made < place.modified() <= time.time() for place in inputs if place.system.exists(place.path)):
-            cause = "is older than its picture or mask"
-        else:
-            return "skipped", "An earlier run made it."
-        return None if self.overwrite else ("failed", f"{item.output} exists, but {cause}. Delete it, or overwrite.")
-
-    def _note(self, **more: float) -> None:
-        self.marker.write([json.dumps({"settings": self.settings, **more}).encode()], overwrite=True)
+    def _writing(self) -> contextlib.AbstractContextManager[None]:
+        return explained(f"Cannot write to {self.layout.destination.path}")
 
 
-def _digest(value: Any) -> str:
-    def plain(item: Any) -> str:
-        return str(item) if isinstance(item, os.PathLike) else hashlib.sha256(np.asarray(item).tobytes()).hexdigest()
-
-    return hashlib.sha256(json.dumps(value, default=plain, sort_keys=True).encode()).hexdigest()[:16]
+def _content(place: Place) -> str:
+    """A file's checksum; a folder's covers the names and sizes below it. Empty if it cannot be read."""
+    with contextlib.suppress(UnholeError), explained(""):
+        if place.system.isdir(place.path):
+            return checksum(ascii(sorted(place.system.du(place.path, total=False).items())).encode())
+        return checksum(place.read())
+    return ""

@@ -35,4 +35,4 @@ def run(
     if (method := model if model in runnable() else STAND_INS.get(model, model)) != model:
         warn(f"{method} runs in place of {model}.")
     target = Target(image, output, None, device, overwrite, max_megapixels, workers, ray, memory_mb, report)
-    target.run_folder("fill", mask, method=method, as_iopaint=True)
+    target.run_folder("fill", mask, method=method, as_iopaint=True, ignore_unmasked=True)
