@@ -22,6 +22,21 @@ def test_another_sites_page_is_refused(client):
         assert not any(name.startswith("access-control") for name in answer.headers)
 
 
+def test_an_allowed_site_is_answered_and_no_other(serve):
+    client = serve(origins=("HTTPS://Tool.example:443/", "http://localhost:5173"))
+    for origin, status in {"https://tool.example": 200, "http://tool.example": 403, "null": 403}.items():
+        answer = fill(client, method="telea", headers={"Origin": origin, "Sec-Fetch-Site": "cross-site"})
+        assert answer.status_code == status
+        assert answer.headers.get("Access-Control-Allow-Origin") == (origin if status == 200 else None)
+    assert "X-Seed" in answer.headers["Access-Control-Expose-Headers"]
+    assert (
+        client.get("/api/methods", headers={"Origin": "https://tool.example", "Host": "a.example"}).status_code == 403
+    )
+    for wrong in ("localhost:5173", "null", "https://tool.example/app", "https://*.example"):
+        with pytest.raises(UnholeError, match="An origin is"):
+            Settings(origins=(wrong,))
+
+
 def test_a_link_may_lead_to_a_page_but_a_frame_may_not(client):
     link = {"Sec-Fetch-Site": "cross-site", "Sec-Fetch-Dest": "document"}
     assert "frame-ancestors 'none'" in client.get("/docs", headers=link).headers["Content-Security-Policy"]
@@ -45,7 +60,7 @@ def test_with_a_token_only_the_pages_and_health_are_open(serve):
         assert fill(client, headers=wrong and {"Authorization": wrong}).status_code == 401
     assert client.get("/api/v1/model", params={"token": TOKEN}).status_code == 401
     assert fill(client, method="telea", headers=BEARER | {"Host": "a-machine:8080"}).status_code == 200
-    assert {client.get(path).status_code for path in ("/api/health", "/docs", "/page/theme.css")} == {200}
+    assert {client.get(path).status_code for path in ("/api/health", "/docs", "/swagger/swagger-ui.css")} == {200}
     assert client.get("/openapi.json").json()["security"] == [{"token": []}]
 
 
@@ -62,7 +77,13 @@ def test_the_api_alone_has_no_documents(client):
 
 
 def test_no_route_takes_a_path(editor, tmp_path):
-    for path in ("/page/%2e%2e/app.py", "/page/..%2fapp.py", "/page/%00", "/api/documents/%2e%2e"):
+    for path in (
+        "/page/%2e%2e/app.py",
+        "/page/..%2fapp.py",
+        "/page/%00",
+        "/swagger/%2e%2e/core.py",
+        "/api/documents/%2e%2e",
+    ):
         assert editor.get(path).status_code == 404
     document = Opened(editor, name="../../escaped.png")
     assert document.state["name"] == "escaped.png"

@@ -54,14 +54,19 @@ def test_a_silent_client_gives_up_its_place(serve, monkeypatch):
 
 
 def test_a_full_queue_says_when_to_retry_and_health_still_answers(serve, monkeypatch):
-    client, started, release, real = serve(workers=1, queue=1), threading.Event(), threading.Event(), remove.fill
+    client, started, release, real = (
+        serve(workers=1, queue=1),
+        threading.Event(),
+        threading.Event(),
+        remove.fill_in_place,
+    )
 
     def held(*given):
         started.set()
         release.wait(60)
         return real(*given)
 
-    monkeypatch.setattr(remove, "fill", held)
+    monkeypatch.setattr(remove, "fill_in_place", held)
     with ThreadPoolExecutor(2) as pool:
         waiting = [pool.submit(fill, client, method="telea") for _ in range(2)]
         started.wait(60)

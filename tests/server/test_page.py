@@ -6,11 +6,10 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect
 from scenes import cracked, photo
-from server.kit import HOLE, IMAGE, TOKEN, Opened, png, seen, serving
+from server.kit import HOLE, IMAGE, TOKEN, Opened, png, seen
 from skimage import data
 
 import unhole
-from unhole.server.settings import Settings
 
 PHOTO = photo((400, 600))
 DESKTOP = {"viewport": {"width": 1200, "height": 800}}
@@ -242,29 +241,6 @@ def test_a_wrong_link_opens_nothing_and_spoils_nothing(visit, editor):
     expect(page.get_by_text("This page needs its link")).to_be_visible()
     page.goto(str(editor.base_url))
     expect(page.locator("#welcome")).to_be_visible()
-
-
-def test_another_sites_page_cannot_change_the_model(browser, client):
-    with serving(Settings()) as other, browser.new_context(bypass_csp=True) as context:
-        page = context.new_page()
-        attempt = """(url) => fetch(url, {method: "POST", mode: "no-cors", body: new Blob(['{"name": "cv2"}'])})
-            .then(() => {}, () => {})"""
-        for site, model in ((other, "auto"), (client.base_url, "cv2")):
-            page.goto(f"{site}docs")
-            page.evaluate(attempt, f"{client.base_url}api/v1/model")
-            assert client.get("/api/v1/model").json()["name"] == model
-
-
-def test_the_api_page_lists_every_route_and_sends_a_request(visit, editor):
-    page = visit(None).page
-    page.goto(f"{editor.base_url}docs")
-    paths = editor.get("/openapi.json").json()["paths"]
-    expect(page.locator("summary code")).to_have_text([path for path, methods in paths.items() for _ in methods])
-    page.get_by_label("Token").fill(TOKEN)
-    for field, array in (("image", IMAGE), ("mask", HOLE)):
-        page.set_input_files(f"[type=file][name={field}]", {"name": "a.png", "mimeType": "", "buffer": png(array)})
-    page.get_by_role("button", name="Send").first.click()
-    expect(page.locator(".answer img")).to_have_js_property("naturalWidth", 128)
 
 
 def test_the_buttons_find_restore_colourise_and_extend(visit):

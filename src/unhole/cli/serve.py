@@ -5,7 +5,8 @@ from typing import Annotated
 
 from typer import Option
 
-from unhole.cli.options import Megapixels
+from unhole.cli.options import Device, Megapixels
+from unhole.runtime import devices
 from unhole.server.settings import Settings
 
 UploadMB = Annotated[int, Option(min=1, help="Refuse larger uploads.")]
@@ -19,10 +20,17 @@ def serve(
     max_megapixels: Megapixels = Settings.max_megapixels,
     max_upload_mb: UploadMB = Settings.max_upload_mb,
     max_json_mb: Annotated[int, Option(min=1, help="Refuse larger JSON bodies.")] = Settings.max_json_mb,
+    allow_origin: Annotated[
+        list[str] | None,
+        Option(metavar="ORIGIN", help="Let pages of this site ask, such as http://localhost:5173; may be repeated."),
+    ] = None,
+    device: Device = None,
 ) -> None:
     """Run the HTTP API, which also answers IOPaint's clients."""
     token = os.environ.get("UNHOLE_TOKEN") or None  # not an option: every user can read a command line
-    settings = Settings(host, token, max_megapixels, max_upload_mb, max_json_mb, workers, queue)
+    limits = max_megapixels, max_upload_mb, max_json_mb, workers, queue
+    settings = Settings(host, token, *limits, origins=tuple(allow_origin or ()))
+    devices.use(device)
     from unhole.server import running
     from unhole.server.app import create_app
 

@@ -7,11 +7,13 @@ from starlette.datastructures import Headers
 from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from unhole.jobs.catalogue import JOBS
 from unhole.server.problems import problem
 from unhole.server.settings import MB, Settings
 from unhole.server.work import Work
 
-UPLOADS = re.compile(r"/api/(fill|documents(/\w+/import)?)")  # these stream to disk; other bodies are held in memory
+# These stream to disk; other bodies are held in memory.
+UPLOADS = re.compile(rf"/api/({'|'.join(JOBS)}|v1/gen-info|documents(/\w+/import)?)")
 PATIENCE = 60.0  # seconds for which a silent client keeps its place
 RETRY_AFTER = "2"
 

@@ -10,10 +10,12 @@ from unhole.server.problems import problem
 from unhole.server.settings import Settings, is_loopback
 
 # A browser cannot send a token when it follows a link. These say nothing about any picture, or are secrets themselves.
-PUBLIC = re.compile(r"/|/docs|/openapi\.json|/api/health|/page/.*|/download/[0-9a-f]{32}")
+PUBLIC = re.compile(r"/|/docs|/openapi\.json|/api/health|/(page|swagger)/.*|/download/[0-9a-f]{32}")
 HOST = re.compile(r"(?:\[([0-9a-f:.]+)\]|([^:]+))(?::\d+)?", re.IGNORECASE)
 HEADERS = {
-    "Content-Security-Policy": "default-src 'self'; img-src 'self' blob:; frame-ancestors 'none'; base-uri 'none'",
+    "Content-Security-Policy": (
+        "default-src 'self'; img-src 'self' blob: data:; frame-ancestors 'none'; base-uri 'none'"
+    ),
     "Cross-Origin-Opener-Policy": "same-origin",
     "Cross-Origin-Resource-Policy": "same-origin",
     "X-Content-Type-Options": "nosniff",
@@ -44,8 +46,10 @@ class Guard:
             return problem(path, 403, "This server answers only to localhost and loopback addresses.")
         foreign = headers.get("sec-fetch-site") in ("cross-site", "same-site")
         link = public and headers.get("sec-fetch-dest") == "document"
-        if headers.get("origin") not in (None, f"http://{host}", f"https://{host}") or (foreign and not link):
-            return problem(path, 403, "Another site's page may not use this server.")
+        origin = headers.get("origin")
+        invited = origin is not None and not {origin, "*"}.isdisjoint(self.settings.origins)
+        if not invited and (origin not in (None, f"http://{host}", f"https://{host}") or (foreign and not link)):
+            return problem(path, 403, "Another site's page may not use this server, unless --allow-origin names it.")
         if self.settings.token and not public:
             scheme, _, given = headers.get("authorization", "").partition(" ")
             if scheme.lower() != "bearer" or not secrets.compare_digest(given.encode(), self.settings.token.encode()):

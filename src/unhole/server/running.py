@@ -5,12 +5,12 @@ import os
 import signal
 import socket
 
-import numpy as np
 import uvicorn
 from fastapi import FastAPI
 
 from unhole import api
 from unhole.errors import UnholeError
+from unhole.warming import warm_up
 
 
 def listen(host: str, port: int) -> socket.socket:
@@ -37,14 +37,7 @@ def server(app: FastAPI, log_level: str) -> uvicorn.Server:
 
 def run(app: FastAPI, listener: socket.socket, log_level: str) -> None:
     """Serve until interrupted or terminated, finish the requests in hand, and return."""
-    app.state.work.pool.submit(_warm_up)
+    app.state.work.pool.submit(warm_up, api.inpaint, 600)  # while the first request is still on its way
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # Uvicorn raises the signal again once it has stopped
     with contextlib.suppress(KeyboardInterrupt):
         server(app, log_level).run([listener])
-
-
-def _warm_up() -> None:
-    """Load the network and the compiled loops while the first request is still on its way."""
-    hole = np.zeros((600, 600), bool)
-    hole[200:400, 200:400] = True
-    api.inpaint(np.random.default_rng(0).integers(0, 256, (75, 75, 3), np.uint8).repeat(8, 0).repeat(8, 1), hole)

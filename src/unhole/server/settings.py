@@ -20,16 +20,25 @@ class Settings:
     queue: int = 30  # further requests that may upload or wait
     memory_mb: int = 2000  # for the editor's open pictures
     select_model: str = "facebook/sam2.1-hiera-tiny"
+    origins: tuple[str, ...] = ()  # other sites whose pages may ask, as browsers name them; * is all
 
     def __post_init__(self) -> None:
         if self.token is None and not is_loopback(self.host):
             raise UnholeError(f"Other machines could reach {self.host!r}, so it needs a token: set UNHOLE_TOKEN.")
         if self.token is not None and not re.fullmatch(r"[!-~]{16,}", self.token):
             raise UnholeError("UNHOLE_TOKEN must be 16 or more ASCII characters, without spaces.")
+        object.__setattr__(self, "origins", tuple(map(_origin, self.origins)))
 
     @property
     def max_pixels(self) -> int:
         return self.max_megapixels * 10**6
+
+
+def _origin(given: str) -> str:
+    """As a browser sends it: in lower case, without a slash or the usual port."""
+    if not re.fullmatch(r"\*|[a-z][a-z0-9+.-]*://[a-z0-9_.:\[\]-]+", origin := given.lower().removesuffix("/")):
+        raise UnholeError(f"An origin is a scheme and a host, such as http://localhost:5173, not {given!r}.")
+    return origin.removesuffix({"http": ":80", "https": ":443"}.get(origin.partition(":")[0], ""))
 
 
 def is_loopback(host: str) -> bool:

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, TypeVar
 
-from unhole.errors import UnholeWarning
+from unhole.errors import UnholeWarning, enough_memory
 
 Result = TypeVar("Result")
 _heard = contextvars.ContextVar[list[str]]("heard")
@@ -22,7 +22,8 @@ class Work:
     async def run(self, job: Callable[[], Result]) -> Result:
         def listened() -> Result:
             _heard.set([])
-            return job()
+            with enough_memory():
+                return job()
 
         return await asyncio.wrap_future(self.pool.submit(contextvars.Context().run, listened))
 

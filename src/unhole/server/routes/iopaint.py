@@ -1,17 +1,21 @@
 """The routes that IOPaint's clients call to erase."""
 
 import base64
+import contextlib
 import io
 import secrets
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
-from fastapi import APIRouter, Response
+from fastapi import APIRouter, Response, UploadFile
+from PIL.PngImagePlugin import PngImageFile
 from pydantic import BaseModel, Field
 
 from unhole import api, images
-from unhole.errors import UnholeError
-from unhole.images.colours import Colours
+from unhole.errors import UnholeError, warn
+from unhole.images.codings import white
+from unhole.images.masks import iopaint_mask
+from unhole.images.picture import COLOUR_CHANNELS
 from unhole.jobs.remove import Remove
 from unhole.methods.registry import STAND_INS
 from unhole.server import downloads, problems
@@ -52,10 +56,23 @@ class ServerConfig(BaseModel):
     modelInfos: list[Model]
     plugins: list[str] = []
     samplers: list[str] = []
+    removeBGModel: str = ""
+    removeBGModels: list[str] = []
+    realesrganModel: str = ""
+    realesrganModels: list[str] = []
+    interactiveSegModel: str = ""
+    interactiveSegModels: list[str] = []
     enableFileManager: bool = False
     enableAutoSaving: bool = False
     enableControlnet: bool = False
+    controlnetMethod: str | None = None
     disableModelSwitch: bool = False
+    isDesktop: bool = False
+
+
+class GenInfo(BaseModel):
+    prompt: str
+    negative_prompt: str
 
 
 def routes(settings: Settings, work: Work) -> APIRouter:
@@ -70,13 +87,14 @@ def routes(settings: Settings, work: Work) -> APIRouter:
         return images.decode_picture(io.BytesIO(data), name, max_pixels=settings.max_pixels)
 
     def filled(body: Inpaint, model: Model) -> Response:
-        picture, hole = decoded(body.image, "the image"), _hole(decoded(body.mask, "the mask"))
+        picture, hole = decoded(body.image, "the image"), iopaint_mask(decoded(body.mask, "the mask"), 128)
         if hole.shape != picture.pixels.shape[:2]:
             raise UnholeError(f"Image size({picture.pixels.shape[:2]}) and mask size({hole.shape}) not match.")
         target = downloads.chosen_format(picture, None)
         seed = 1 + secrets.randbelow(99_999_999) if body.sd_seed == -1 else body.sd_seed
-        edit = _job(model, body, seed)(picture, hole)
-        response = downloads.download(picture, edit.pixels, edit.changed, target, "picture")
+        radius = {"radius": min(max(body.cv2_radius, 1), 16)} if model.name == "cv2" else {}
+        pixels = _erased(picture, hole, settings.max_pixels, method=known_method(model.path), seed=seed, **radius)
+        response = downloads.download(picture, pixels, hole, target, "picture")
         response.headers["X-Seed"] = str(seed)
         return response
 
@@ -87,7 +105,7 @@ def routes(settings: Settings, work: Work) -> APIRouter:
 
     @router.post("/inpaint", response_class=Response, responses=file | failures)
     async def inpaint(body: Inpaint) -> Response:
-        """Fill with the current model. The answer has the image's own format."""
+        """Fill with the current model. The answer has the image's own format and alpha."""
         model = current
         return await work.run(lambda: filled(body, model))
 
@@ -108,6 +126,11 @@ def routes(settings: Settings, work: Work) -> APIRouter:
         """The models on offer. There are no plug-ins and no samplers."""
         return ServerConfig(modelInfos=[_model(name) for name in api.list_methods()])
 
+    @router.post("/gen-info", responses=failures)
+    async def gen_info(file: UploadFile) -> GenInfo:
+        """The prompts that an image generator left in a PNG. Any other file has none."""
+        return await work.run(lambda: _prompts(file))
+
     return router
 
 
@@ -118,11 +141,29 @@ def _model(name: str) -> Model:
     return Model(name=name, path=known[name])
 
 
-def _job(model: Model, body: Inpaint, seed: int) -> Remove:
-    options = {"radius": min(max(body.cv2_radius, 1), 16)} if model.name == "cv2" else {}
-    return Remove(method=known_method(model.path), seed=seed, options=options)
+def _erased(picture: images.Picture, hole: np.ndarray, max_pixels: int, **arguments: Any) -> np.ndarray:
+    """As IOPaint's clients expect it: only colour is filled, and a hole may be all that there is to see.
+
+    Krita's plug-in pads past the canvas with clear black, which must not be copied into a hole that stays opaque.
+    """
+    alpha = None if picture.alpha is None else picture.pixels[..., picture.alpha]
+    clear = None if alpha is None or alpha.all() else (alpha == 0) & ~hole
+    if hole.all():
+        warn("The mask covers the whole picture, so there is nothing to fill from, and the result is grey.")
+        pixels = picture.pixels.copy()
+        pixels[..., : COLOUR_CHANNELS.get(picture.colour)] = white(pixels.dtype) / 2
+        return pixels
+    avoid = None if clear is None or (clear | hole).all() else clear
+    pixels = Remove.of(avoid=avoid, **arguments)(picture, hole, max_pixels).pixels
+    if alpha is not None:
+        pixels[..., picture.alpha] = alpha
+    return pixels
 
 
-def _hole(mask: images.Picture) -> np.ndarray:
-    """IOPaint's rule, not unhole's: its clients count on it."""
-    return np.asarray(Colours(mask).image(mask.pixels).convert("L")) > 127
+def _prompts(upload: UploadFile) -> GenInfo:
+    """Stable Diffusion's web UI writes the prompt, a line with the negative prompt, and a line of settings."""
+    text = ""
+    with contextlib.suppress(SyntaxError, ValueError, OSError), PngImageFile(upload.file) as image:
+        text = str(image.info.get("parameters", ""))
+    prompt, _, rest = text.partition("Negative prompt: ")
+    return GenInfo(prompt=prompt.strip(), negative_prompt=rest.partition("\n")[0].strip())
