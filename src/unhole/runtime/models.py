@@ -5,12 +5,14 @@ A file that unhole exported names its format, its task and its traits in its met
 
 import functools
 import json
+import os
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from unhole.errors import UnholeError
+from unhole.runtime import devices
 from unhole.runtime.sessions import session
 
 TRAITS_KEY, TASK_KEY, FORMAT_KEY, FORMAT = "unhole.traits", "unhole.task", "unhole.format", "1"
@@ -36,7 +38,7 @@ def load(path: Path, task: str | None = None) -> Model:
     """The model in a file, kept in memory until the file changes. With a `task`, one for any other is refused."""
     if not path.is_file():
         raise UnholeError(f"Cannot load the network {path}: there is no such file.")
-    model = _load(path.resolve(), path.stat().st_mtime_ns)
+    model = _load(path.resolve(), path.stat().st_mtime_ns, devices.asked())
     if task and model.task != task:
         raise UnholeError(f"{path} holds a network that {TASKS[model.task]}, not one that {TASKS[task]}.")
     return model
@@ -48,5 +50,9 @@ def as_input(image: np.ndarray) -> np.ndarray:
 
 
 @functools.lru_cache(maxsize=6)
-def _load(path: Path, modified: int) -> Model:
+def _load(path: Path, modified: int, device: str) -> Model:
     return Model(path)
+
+
+if hasattr(os, "register_at_fork"):  # a child opens its own sessions, with threads of their own
+    os.register_at_fork(after_in_child=_load.cache_clear)

@@ -1,44 +1,79 @@
 """Open an ONNX file with ONNX Runtime."""
 
 import contextlib
+import ctypes
 import hashlib
+import os
 import tempfile
+import threading
+import weakref
 from pathlib import Path
+from typing import Any
 
 import onnxruntime
 
 from unhole import threads
 from unhole.atomic import publish
-from unhole.errors import UnholeError
-from unhole.runtime import WEIGHTS
+from unhole.errors import UnholeError, enough_memory
+from unhole.runtime import WEIGHTS, devices
 from unhole.runtime.cache import cache_folder
+from unhole.runtime.devices import CPU
 
-CPU = "CPUExecutionProvider"
-GPU_PROVIDERS = ("CUDAExecutionProvider", "MIGraphXExecutionProvider", "ROCMExecutionProvider", "DmlExecutionProvider")
 DEFAULT = (WEIGHTS / "unhole-net.onnx").resolve()
 
-onnxruntime.disable_telemetry_events()  # for Windows, and for a program that imported it before unhole
+_open: weakref.WeakSet[onnxruntime.InferenceSession] = weakref.WeakSet()
 
 
 def session(path: Path) -> onnxruntime.InferenceSession:
+    """On the device that was asked for."""
+    provider, settings = devices.provider(devices.asked())
     try:
-        if path == DEFAULT and providers() == [CPU]:
-            with contextlib.suppress(OSError, RuntimeError):  # there is no home, or it cannot be written to
-                return _prepared(path)
-        return onnxruntime.InferenceSession(path, _options(), providers=providers())
+        with enough_memory():
+            opened = _on_cpu(path) if provider == CPU else _OnGpu(path, provider, settings)
+    except UnholeError:
+        raise
     except Exception as error:  # ONNX Runtime's errors share no other base
         raise UnholeError(f"Cannot load the network {path}: {error}") from error
+    _open.add(opened)
+    return opened
 
 
-def providers() -> list[str]:
-    """A GPU's provider if one is installed, then the CPU's. Never one that sends the picture elsewhere."""
-    installed = onnxruntime.get_available_providers()
-    return [*(name for name in GPU_PROVIDERS if name in installed), CPU]
+def float_options() -> onnxruntime.SessionOptions:
+    """With these, an 8-bit file's weights and biases turn into floats as it loads, and its layers run in floats.
+
+    CUDA cannot dequantise the 32-bit biases. Activations are still rounded, since that also does the work of the ReLUs.
+    """
+    options = _options()
+    options.add_session_config_entry("session.disable_quant_qdq", "1")
+    return options
+
+
+class _OnGpu(onnxruntime.InferenceSession):
+    """It runs one window at a time: DirectML forbids more, and other cards would only need more memory."""
+
+    def __init__(self, path: Path, provider: str, settings: dict[str, str]) -> None:
+        if provider in devices.GPUS["cuda"]:
+            onnxruntime.preload_dlls()  # CUDA and cuDNN, as pip or PyTorch installs them
+        super().__init__(path, float_options(), providers=[(provider, settings), CPU])
+        if provider not in self.get_providers():  # ONNX Runtime has gone on without it
+            raise UnholeError(f"Cannot fill on {devices.asked()}: {provider} did not start. Check its libraries.")
+        self._turn = threading.Lock()
+
+    def run(self, *arguments: Any, **keywords: Any) -> Any:
+        with self._turn:
+            return super().run(*arguments, **keywords)
+
+
+def _on_cpu(path: Path) -> onnxruntime.InferenceSession:
+    if path == DEFAULT:
+        with contextlib.suppress(OSError, RuntimeError):  # there is no home, or it cannot be written to
+            return _prepared(path)
+    return onnxruntime.InferenceSession(path, _options(), providers=[CPU])
 
 
 def _options() -> onnxruntime.SessionOptions:
     options = onnxruntime.SessionOptions()
-    options.log_severity_level = 3  # the file holds tensors that only PyTorch reads
+    options.log_severity_level = 4  # errors are raised anyway, and the file holds tensors that only PyTorch reads
     options.enable_mem_pattern = False  # shapes depend on the hole
     options.intra_op_num_threads = min(threads.count(), 8)
     options.add_session_config_entry("session.force_spinning_stop", "1")  # leave the cores to the next step
@@ -67,3 +102,15 @@ def _prepared(path: Path) -> onnxruntime.InferenceSession:
             older.unlink(missing_ok=True)
         publish([fresh.read_bytes()], kept, overwrite=True)
     return loaded
+
+
+def _abandon() -> None:
+    """A forked child has none of a session's threads, and would wait for them for ever if it freed the session."""
+    for inherited in _open:
+        ctypes.pythonapi.Py_IncRef(ctypes.py_object(inherited))
+    _open.clear()
+
+
+onnxruntime.disable_telemetry_events()  # for Windows, and for a program that imported it before unhole
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_abandon)
