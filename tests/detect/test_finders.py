@@ -71,7 +71,7 @@ def test_strokes_are_found_with_their_outline_and_shadow_but_not_their_box(style
 def test_a_date_stamp_goes_wherever_it_is(place):
     spoiled, strokes = captioned(PHOTO, "2004/12/31", place, ink=(255, 255, 120))
     filled = unhole.inpaint(spoiled, find="text")
-    assert error(filled, PHOTO)[strokes].mean() < 0.25 * error(spoiled, PHOTO)[strokes].mean()
+    assert error(filled, PHOTO)[strokes].mean() < 0.15 * error(spoiled, PHOTO)[strokes].mean()
     assert np.array_equal(filled[~dilate(strokes, 6)], spoiled[~dilate(strokes, 6)])
 
 
@@ -113,6 +113,8 @@ def test_the_soft_edge_of_a_key_colour_goes_too(kind):
     found, tinted = unhole.find_mask(Image.open(file), "color:#ff00ff"), error(painted, SMALL).max(2) > 12
     assert found[tinted].mean() > 0.99
     assert not found[~dilate(tinted, 2)].any()
+    filled = np.asarray(unhole.inpaint(Image.open(file), find="color:#ff00ff")).astype(int)
+    assert (np.minimum(filled[..., 0], filled[..., 2]) - filled[..., 1]).max() < 45  # no magenta is left
 
 
 def test_what_is_transparent_is_filled_and_made_opaque():

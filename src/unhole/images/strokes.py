@@ -109,14 +109,14 @@ def _is_labels(paint: np.ndarray, levels: np.ndarray) -> bool:
 
 
 def _is_grey_photograph(levels: np.ndarray) -> bool:
-    """A soft mask has mid-tones too, but they are smooth; and a JPEG's ringing is near its few levels of paint."""
-    if min(levels.shape) < 3:
+    """Mostly mid-tones, which are uneven. A soft mask has fewer, and flat grey paint is even."""
+    step = 1 + int(np.sqrt(levels.size / SAMPLE))  # at full size, a camera's picture is smooth too
+    if (rows := levels[::step, ::step].astype(np.int16)).shape[1] < 3:
         return False
-    rows = levels[:: 1 + levels.size // (5 * SAMPLE)].astype(np.int16)
-    low, high, middle = rows.min(), rows.max(), rows[:, 1:-1]
+    middle = rows[:, 1:-1]
+    inside = np.minimum(middle - rows.min(), rows.max() - middle) / max(np.ptp(rows), 128)  # from black or white
     uneven = np.abs(2 * middle - rows[:, :-2] - rows[:, 2:]) > 2
-    grainy = np.mean(uneven & (middle > low + NOISE) & (middle < high - NOISE)) > GRAINY
-    return bool(grainy and np.sort(np.bincount(rows.ravel()))[-3:].sum() < rows.size / 2)
+    return bool(np.mean(inside > 1 / 16) > 0.5 and np.mean(uneven & (inside > 1 / 8)) > GRAINY)
 
 
 def _is_photograph(levels: np.ndarray) -> bool:
