@@ -72,10 +72,13 @@ def test_a_pillow_image_comes_back_in_its_mode(mode):
 @pytest.mark.parametrize("kind", ["?", "i1", ">u2", "i4", "u4", "i8", "u8", "f2"])
 def test_unusual_array_types_come_back(kind):
     image = (IMAGE[..., 0] > 128 if kind == "?" else IMAGE[..., 0] // 2).astype(kind)
-    result = unhole.inpaint(image, HOLE)
-    assert result.dtype == image.dtype
-    assert np.array_equal(result[~HOLE], image[~HOLE])
-    assert result[HOLE].astype(float).mean() == pytest.approx(image[~HOLE].astype(float).mean(), rel=0.6)
+    results = [unhole.inpaint(np.where(HOLE, paint, image).astype(kind), HOLE) for paint in (0, 127)]
+    assert results[0].dtype == image.dtype
+    assert np.array_equal(*results)
+    assert np.array_equal(results[0][~HOLE], image[~HOLE])
+    known, filled = (part.astype(float) for part in (image[~HOLE], results[0][HOLE]))
+    assert filled.mean() == pytest.approx(known.mean(), abs=known.std())
+    assert filled.std() > 0.2 * known.std()
 
 
 def test_an_empty_mask_changes_nothing_and_says_so():
@@ -90,6 +93,24 @@ def test_a_nearly_full_mask_is_questioned_and_inverting_it_gives_the_usual_resul
     with pytest.warns(unhole.UnholeWarning, match="invert"):
         unhole.inpaint(IMAGE, mask)
     assert np.array_equal(unhole.inpaint(IMAGE, mask, invert_mask=True), unhole.inpaint(IMAGE, ~mask))
+
+
+@pytest.mark.parametrize(("wrap", "corners"), [(None, 1), ("none", 1), ("x", 2), ("xy", 4)])
+def test_a_hole_grows_across_sides_that_meet(wrap, corners):
+    hole = unhole.find_mask(IMAGE, boxes=[(0, 0, 3, 3)], grow=2, wrap=wrap)
+    assert hole[::63, ::79].sum() == corners
+
+
+def test_a_panorama_wraps_unless_told_not_to():
+    packet = '<x:xmpmeta xmlns:x="adobe:ns:meta/"><rdf:RDF xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#">'
+    packet += '<rdf:Description xmlns:GPano="http://ns.google.com/photos/1.0/panorama/" '
+    packet += 'GPano:ProjectionType="equirectangular"/></rdf:RDF></x:xmpmeta>'
+    pixels, hole = photo((64, 128)), box((64, 128), (20, 40), (0, 12))
+    (image := Image.fromarray(pixels)).info["xmp"] = packet.encode()
+    wrapped, flat = unhole.inpaint(pixels, hole, "harmonic", wrap="x"), unhole.inpaint(pixels, hole, "harmonic")
+    assert not np.array_equal(wrapped, flat)
+    assert np.array_equal(unhole.inpaint(image, hole, "harmonic"), wrapped)
+    assert np.array_equal(unhole.inpaint(image, hole, "harmonic", wrap="none"), flat)
 
 
 def test_growth_stops_at_what_is_avoided():
@@ -113,6 +134,11 @@ def test_growth_stops_at_what_is_avoided():
         ({"method": None}, "no method"),
         ({"grow": -1}, "grow"),
         ({"seed": 0.5}, "seed"),
+        ({"wrap": "y"}, "wrap must be 'x' or 'xy'"),
+        ({"invert_mask": "no"}, "True or False"),
+        ({"sketch": ~HOLE}, "mostly white"),
+        ({"label": "car"}, "no such label"),
+        ({"mask": None, "find": "alpha", "label": "car"}, "no mask to take a label from"),
     ],
 )
 def test_bad_input_is_explained(arguments, message):

@@ -4,34 +4,42 @@ Numba's own threading layer aborts under concurrent callers, so kernels are seri
 over threads by `unhole.threads`.
 """
 
-import contextlib
 import logging
 from collections.abc import Callable
 from typing import Any
 
 import numba
 from numba.core import event
-from numba.core.caching import FunctionCache
-from numba.core.runtime import rtsys
+
+# The newest Numba with which `_load_quickly` has been tried. A newer one is used only through its public interface.
+TRIED = 0, 68
 
 
 def kernel(function: Callable[..., Any]) -> Any:
     """Compile `function` at its first call, and keep the machine code on disk for later runs."""
-    compiled: Any = numba.njit(nogil=True, error_model="numpy")(function)
-    with contextlib.suppress(RuntimeError):  # neither the package's folder nor the user's cache can be written
-        compiled._cache = _Cache(function)
+    try:
+        compiled = numba.njit(nogil=True, error_model="numpy", cache=True)(function)
+    except RuntimeError:  # neither the package's folder nor the user's cache can be written
+        return numba.njit(nogil=True, error_model="numpy")(function)
+    if numba.version_info.short <= TRIED and not numba.config.DISABLE_JIT:  # type: ignore[attr-defined]
+        _load_quickly(compiled._cache)  # type: ignore[attr-defined]
     return compiled
 
 
-class _Cache(FunctionCache):
-    """Numba's own first imports all that it can compile, and SciPy. Machine code needs only its runtime."""
+def _load_quickly(cache: Any) -> None:
+    """To read its cache, Numba imports all that it can compile, and SciPy. Machine code needs only its runtime."""
+    from numba.core.runtime import rtsys
 
-    def load_overload(self, signature: Any, context: Any) -> Any:
+    load = cache.load_overload
+
+    def load_overload(signature: Any, context: Any) -> Any:
         context.refresh = lambda: rtsys.initialize(context)  # Numba holds its compiler's lock meanwhile
         try:
-            return super().load_overload(signature, context)
+            return load(signature, context)
         finally:
             del context.refresh
+
+    cache.load_overload = load_overload
 
 
 class _Announcer(event.Listener):

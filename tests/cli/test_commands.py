@@ -3,10 +3,15 @@ import sys
 
 import numpy as np
 import pytest
+import tifffile
 from PIL import Image
 from scenes import box, disc, photo
+from typer.testing import CliRunner
 
 import unhole
+from unhole.cli import app
+from unhole.images import masks
+from unhole.methods import registry
 
 IMAGE, HOLE = photo((64, 80)), disc((64, 80), 12)
 SKETCH, AVOID = box(HOLE.shape, (30, 32), (0, 80)), box(HOLE.shape, (0, 64), (60, 80))
@@ -64,6 +69,7 @@ def test_an_empty_mask_gives_a_copy_and_one_line(run, tmp_path):
         ("fill in.png -o out.png", "Nothing is marked"),
         ("fill in.png mask.png -o out.png --set overwrite=true", "no option"),
         ("extend in.png -o out.png", "--aspect"),
+        ("fill in.png mask.png -o out.png --device tpu", "Cannot fill on"),
         ("fill big.png mask.png -o out.png --max-megapixels 1", "limit"),
     ],
 )
@@ -118,3 +124,26 @@ def test_the_other_jobs_give_the_pixels_that_the_library_does(run, tmp_path):
     }.items():
         assert run(f"{line} -o out.png --overwrite").returncode == 0
         assert np.array_equal(read(tmp_path / "out.png"), wanted)
+
+
+def test_a_mostly_white_mask_stops_the_fill_until_a_flag_settles_it(run, tmp_path):
+    refused = run("fill in.png inverse.png -o out.png --method harmonic")
+    assert (refused.returncode, "--no-invert-mask" in refused.stderr) == (1, True)
+    done = run("fill in.png inverse.png -o out.png --method harmonic --no-invert-mask")
+    assert (done.returncode, done.stderr) == (0, "")
+    assert np.array_equal(read(tmp_path / "out.png"), unhole.inpaint(IMAGE, ~HOLE, "harmonic", invert_mask=False))
+
+
+def test_one_page_is_filled_and_each_mask_and_the_method_are_looked_up_once(run, tmp_path, monkeypatch):
+    tifffile.imwrite(tmp_path / "in.tif", np.stack([IMAGE] * 2))
+    calls = []
+    for module, name in ((registry, "find"), (masks, "read_picture")):
+        real = getattr(module, name)
+        monkeypatch.setattr(module, name, lambda x, real=real, **more: calls.append(str(x)) or real(x, **more))
+    monkeypatch.chdir(tmp_path)
+    line = "fill in.tif mask.png -o out.tif --page 2 --avoid avoid.png --box 1,1,4,4 --method telea --set radius=5"
+    assert CliRunner().invoke(app, line, catch_exceptions=False).exit_code == 0
+    assert sorted(calls) == ["avoid.png", "mask.png", "telea"]
+    wanted = unhole.inpaint(IMAGE, HOLE, "telea", avoid=AVOID, boxes=[(1, 1, 4, 4)], radius=5)
+    with tifffile.TiffFile(tmp_path / "out.tif") as result:
+        assert np.array_equal([page.asarray() for page in result.pages], [IMAGE, wanted])

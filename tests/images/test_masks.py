@@ -5,6 +5,8 @@ import numpy as np
 import pytest
 from images.kit import camera_exif, encoded, noise, scene
 from PIL import Image
+from scenes import page
+from skimage import data
 
 from unhole import UnholeError
 from unhole.images import read_mask
@@ -114,8 +116,8 @@ def test_a_soft_edge_is_cut_half_way(strength):
 @pytest.mark.parametrize("quality", [20, 50, 90])
 @pytest.mark.parametrize("colour", [(255, 255, 255), (255, 0, 0), (0, 255, 0)])
 def test_jpeg_noise_does_not_grow_the_mask(save, quality, colour):
-    data = encoded(np.maximum(painted(colour, (0, 0, 0)), noise((*SHAPE, 1), top=4)), "JPEG", quality=quality)
-    for mask in (save("a.jpg", data), np.asarray(Image.open(io.BytesIO(data)))):
+    file = encoded(np.maximum(painted(colour, (0, 0, 0)), noise((*SHAPE, 1), top=4)), "JPEG", quality=quality)
+    for mask in (save("a.jpg", file), np.asarray(Image.open(io.BytesIO(file)))):
         result = read_mask(mask, SHAPE)
         assert result.sum() == pytest.approx(HOLE.sum(), rel=0.02)
         assert not result[cv2.dilate(WHITE, np.ones((5, 5))) == 0].any()
@@ -186,3 +188,94 @@ def test_a_gap_in_any_band_of_data_is_a_hole(bands):
     gaps[2:5, 3:9, 0] = gaps[12:, 20:, -1] = True
     assert np.array_equal(read_mask(gaps, (20, 30)), gaps.any(2))
     assert np.array_equal(read_mask(np.dstack([gaps, np.ones((20, 30), bool)]), (20, 30)), gaps.any(2))
+
+
+def tiles(count, side, gap, dtype):
+    """Squares numbered from 1, in rows."""
+    labels, across = np.zeros(SHAPE, dtype), SHAPE[1] // (side + gap)
+    for number in range(count):
+        top, left = (side + gap) * np.array(divmod(number, across))
+        labels[top : top + side, left : left + side] = number + 1
+    return labels
+
+
+LABELS = {
+    "one is small": DISC * np.uint8(1) + (np.hypot(Y - 100, X - 100) < 2) * np.uint8(2),
+    "one is a line": DISC * np.uint8(200) + (X == Y + 100) * np.uint8(2),
+    "all are lines": (X == 5) * (Y < 50) * np.uint8(1) + (Y == 90) * np.uint8(2),
+    "all are points": tiles(9, 1, 9, np.uint8),
+    "1 and 400": DISC * np.uint16(1) + BAR * np.uint16(400),
+    "1 and a million": DISC * np.int32(1) + BAR * np.int32(10**6),
+    "floats": DISC * np.float32(1) + BAR * np.float32(90),
+    "500 small ones": tiles(500, 4, 2, np.uint16),
+    "40 that touch": tiles(40, 16, 0, np.uint8),
+    "within a bright border": np.where(DISC, 3, (np.hypot(Y - 50, X - 45) < 30) * 255).astype(np.uint8),
+    "a thin grey one beside white": np.maximum(WHITE, (Y == 50) * np.uint8(60)),
+}
+
+
+@pytest.mark.parametrize("kind", LABELS)
+def test_every_label_is_part_of_the_hole(save, kind):
+    labels = LABELS[kind]
+    for mask in (labels, save("a.tif", encoded(labels, "TIFF"))):
+        assert np.array_equal(read_mask(mask, SHAPE, invert=None), labels > 0)
+
+
+def test_labels_are_chosen_by_value_or_by_index():
+    assert np.array_equal(read_mask(LABELS["1 and 400"], SHAPE, labels=400), BAR)
+    assert np.array_equal(read_mask(LABELS["1 and 400"], SHAPE, labels=["1", "400"]), HOLE)
+    assert np.array_equal(read_mask(indexed([0, 0, 0, 9, 9, 9]), SHAPE, labels=0), HOLE)
+
+
+@pytest.mark.parametrize(
+    "background", [noise(SHAPE, top=2), (noise(SHAPE) < 3) * np.uint8(5)], ids=["dither", "specks"]
+)
+def test_faint_noise_is_not_a_label(background):
+    assert np.array_equal(read_mask(np.maximum(WHITE, background), SHAPE), HOLE)
+
+
+def test_a_very_wide_soft_edge_is_cut_half_way_too():
+    ramp = np.tile((np.arange(4000) / 12 - 50).clip(0, 255).astype(np.uint8), (30, 1))
+    assert np.array_equal(read_mask(ramp, ramp.shape), ramp > 127)
+
+
+@pytest.mark.parametrize("kind", ["PNG", "JPEG"])
+def test_black_strokes_count_beside_coloured_ones_on_white(save, kind):
+    mask = np.minimum(painted((255, 0, 0), (255, 255, 255), DISC), painted((0, 0, 0), (255, 255, 255), BAR))
+    found = read_mask(save("a.png", encoded(mask, kind)), SHAPE, invert=None)
+    assert (found ^ HOLE).sum() <= (kind == "JPEG") * 0.03 * HOLE.sum()
+
+
+@pytest.mark.parametrize(
+    ("pixels", "kind"),
+    [(~WHITE, "PNG"), (~WHITE, "JPEG"), (~HOLE, "PNG"), (painted((0, 0, 0, 0), (0, 0, 0, 255)), "PNG")],
+)
+def test_a_file_that_is_white_round_black_islands_needs_a_decision(save, pixels, kind):
+    path = save("a.png", encoded(pixels, kind))
+    with pytest.raises(UnholeError, match=r"mostly white.*--invert-mask.*--no-invert-mask"):
+        read_mask(path, SHAPE, invert=None)
+    assert np.array_equal(read_mask(path, SHAPE, invert=True), HOLE)
+    assert np.array_equal(read_mask(path, SHAPE, invert=False), ~HOLE)
+    assert read_mask(pixels, SHAPE, invert=None).mean() > 0.8  # a program means what it says
+
+
+def test_a_large_hole_that_does_not_surround_the_rest_needs_none(save):
+    sky = np.broadcast_to(Y < 80, SHAPE).copy()
+    assert np.array_equal(read_mask(save("a.png", encoded(sky, "PNG")), SHAPE, invert=None), sky)
+
+
+@pytest.mark.parametrize("zoom", [1, 4])
+@pytest.mark.parametrize("name", ["camera", "moon", "coins", "page", "clock"])
+def test_a_grey_photograph_needs_a_decision(name, zoom):
+    grey = cv2.resize(getattr(data, name)(), None, fx=zoom, fy=zoom, interpolation=cv2.INTER_CUBIC)
+    for mask in (grey, np.dstack([grey] * 3), grey * np.uint16(257)):
+        with pytest.raises(UnholeError, match="grey photograph"):
+            read_mask(mask, grey.shape, invert=None)
+    assert read_mask(grey, grey.shape, invert=False).any()
+
+
+def test_soft_and_compressed_masks_are_not_taken_for_photographs(save):
+    lettering = 255 - page(SHAPE, (255, 255, 255))[..., 0]
+    soft = [cv2.GaussianBlur(WHITE, (0, 0), sigma) for sigma in (1, 4, 10)]
+    for mask in (*soft, *DRAWN.values(), save("a.jpg", encoded(lettering, "JPEG", quality=30))):
+        assert np.array_equal(read_mask(mask, SHAPE, invert=None), read_mask(mask, SHAPE))
