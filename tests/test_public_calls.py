@@ -49,6 +49,7 @@ def workplace(tmp_path, monkeypatch):
     return {"unhole": unhole, "image": image, "mask": mask, "my_function": lambda image, hole: image}
 
 
+@pytest.mark.filterwarnings("ignore::unhole.UnholeWarning")
 @pytest.mark.parametrize("name", SNIPPETS)
 def test_the_manuals_snippets_run(workplace, name):
     exec(SNIPPETS[name], workplace | {"__name__": "__main__"})

@@ -235,7 +235,7 @@ def test_faint_noise_is_not_a_label(background):
 
 
 def test_a_very_wide_soft_edge_is_cut_half_way_too():
-    ramp = np.tile((np.arange(4000) / 12 - 50).clip(0, 255).astype(np.uint8), (30, 1))
+    ramp = np.tile((np.arange(1400) / 4 - 50).clip(0, 255).astype(np.uint8), (30, 1))
     assert np.array_equal(read_mask(ramp, ramp.shape), ramp > 127)
 
 

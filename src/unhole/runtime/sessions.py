@@ -54,7 +54,7 @@ class _OnGpu(onnxruntime.InferenceSession):
     def __init__(self, path: Path, provider: str, settings: dict[str, str]) -> None:
         if provider in devices.GPUS["cuda"]:
             onnxruntime.preload_dlls()  # CUDA and cuDNN, as pip or PyTorch installs them
-        super().__init__(path, float_options(), providers=[(provider, settings), CPU])
+        super().__init__(path, float_options(), providers=[(provider, settings)])  # the CPU takes what that cannot
         if provider not in self.get_providers():  # ONNX Runtime has gone on without it
             raise UnholeError(f"Cannot fill on {devices.asked()}: {provider} did not start. Check its libraries.")
         self._turn = threading.Lock()
