@@ -43,14 +43,12 @@ class Target:
             from unhole.api.running import on_file
             from unhole.jobs.catalogue import JOBS
 
-            on_file(JOBS[job], arguments, self.image, mask, self.output, page=self.page, **self._limits())
+            on_file(JOBS[job], arguments, self.image, mask, self.output, **self._on_files())
 
     def run_folder(self, job: str, masks: str | None, /, **arguments: Any) -> None:
-        if self.page:
-            raise unhole.UnholeError("--page is for one file. In a folder, every page is changed.")
         means: dict[str, Any] = {name: getattr(self, name) for name in ("workers", "ray", "memory_mb", "report")}
         ended = unhole.process_folder(
-            job, self.image, self.output, masks, progress=True, **means, **self._limits(), **arguments
+            job, self.image, self.output, masks, progress=True, **means, **self._on_files(), **arguments
         )
         words = "done", "done before", "failed", "ignored"
         counts = ", ".join(f"{count} {word}" for count, word in zip(ended[:4], words, strict=True) if count)
@@ -58,8 +56,8 @@ class Target:
         if ended.failed:
             raise typer.Exit(1)
 
-    def _limits(self) -> dict[str, Any]:
-        return {"overwrite": self.overwrite, "max_pixels": self.max_megapixels * 10**6}
+    def _on_files(self) -> dict[str, Any]:
+        return {"page": self.page, "overwrite": self.overwrite, "max_pixels": self.max_megapixels * 10**6}
 
 
 def targeted(command: o.Command) -> o.Command:
