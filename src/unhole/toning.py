@@ -7,8 +7,8 @@ from unhole.pixels import LUMA
 STRAY = 0.05  # of the spread of brightness: the most by which a toned print's colours stray from their curve
 
 
-def is_toned(colours: np.ndarray, stray: float = STRAY) -> bool:
-    """Whether N×3 colours, from 0 to 1, lie along a cubic curve of their brightness."""
+def is_toned(colours: np.ndarray, stray: float = STRAY, noise: float = 1e-6) -> bool:
+    """Whether N×3 colours, from 0 to 1, lie along a cubic curve of their brightness, or within `noise` of one."""
     brightness = (colours @ LUMA).astype(float)
     terms = np.vander(brightness - brightness.mean(), 4)
-    return bool((colours - terms @ np.linalg.lstsq(terms, colours)[0]).std() <= stray * brightness.std() + 1e-6)
+    return bool((colours - terms @ np.linalg.lstsq(terms, colours)[0]).std() <= max(stray * brightness.std(), noise))

@@ -82,7 +82,7 @@ def test_labels_are_chosen_by_name(encoding):
 def test_a_label_that_is_not_there_is_named():
     with pytest.warns(UnholeWarning, match="Did you mean 'car'"):
         assert not read(labelme(shape("polygon", CORNERS)), labels="cars").any()
-    with pytest.raises(UnholeError, match="It has: car, dog"):
+    with pytest.raises(UnholeError, match="It has: 'car', 'dog'"):
         read(coco(), labels="person")
 
 

@@ -252,8 +252,9 @@ def test_black_strokes_count_beside_coloured_ones_on_white(save, kind):
 )
 def test_a_file_that_is_white_round_black_islands_needs_a_decision(save, pixels, kind):
     path = save("a.png", encoded(pixels, kind))
-    with pytest.raises(UnholeError, match=r"mostly white.*--invert-mask.*--no-invert-mask"):
-        read_mask(path, SHAPE, invert=None)
+    for file in (path, Image.open(io.BytesIO(path.read_bytes()))):
+        with pytest.raises(UnholeError, match=r"mostly white.*--invert-mask.*--no-invert-mask"):
+            read_mask(file, SHAPE, invert=None)
     assert np.array_equal(read_mask(path, SHAPE, invert=True), HOLE)
     assert np.array_equal(read_mask(path, SHAPE, invert=False), ~HOLE)
     assert read_mask(pixels, SHAPE, invert=None).mean() > 0.8  # a program means what it says

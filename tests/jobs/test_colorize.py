@@ -1,11 +1,12 @@
 import io
+import warnings
 
 import cv2
 import numpy as np
 import pytest
 import tifffile
 from images.kit import grey_profile
-from PIL import Image, ImageCms
+from PIL import Image, ImageCms, ImageOps
 from scenes import error
 from skimage import data
 
@@ -99,3 +100,12 @@ def test_bad_input_is_explained():
         unhole.colorize(Image.new("CMYK", (9, 9)))
     with pytest.raises(UnholeError, match="finds scratches, not one that colourises"):
         unhole.colorize(GREY, model=WEIGHTS / "scratch-net.onnx")
+
+
+def test_a_faded_sepia_jpeg_is_not_taken_for_colour():
+    sepia = ImageOps.colorize(Image.fromarray(data.moon() // 3 + 60), "#2b1a0a", "#fff4dc", "#a07850")
+    sepia.save(file := io.BytesIO(), "JPEG", quality=50)
+    with warnings.catch_warnings(record=True) as heard:
+        warnings.simplefilter("always")
+        unhole.colorize(Image.open(file))
+    assert not heard

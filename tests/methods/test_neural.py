@@ -1,8 +1,8 @@
+import os
 import shutil
 
 import numpy as np
 import onnx
-import onnxruntime
 import pytest
 from scenes import disc, photo
 
@@ -15,10 +15,14 @@ SHIPPED = WEIGHTS / "unhole-net.onnx"
 IMAGE, HOLE = photo((64, 64)), disc((64, 64), 12)
 
 
-def test_a_gpu_is_preferred_and_a_remote_provider_never_used(monkeypatch):
-    installed = ["AzureExecutionProvider", "CUDAExecutionProvider", "CPUExecutionProvider"]
-    monkeypatch.setattr(onnxruntime, "get_available_providers", lambda: installed)
-    assert sessions.providers() == installed[1:]
+def test_only_the_latest_graphs_are_kept(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    (folder := tmp_path / "unhole" / "network").mkdir(parents=True)
+    for age in range(4):
+        (folder / f"{age}.onnx").touch()
+        os.utime(folder / f"{age}.onnx", (0, 100 - age))
+    sessions.session(sessions.DEFAULT)
+    assert sorted(file.name for file in folder.iterdir() if not file.stat().st_size) == ["0.onnx", "1.onnx"]
 
 
 @pytest.mark.parametrize("spoil", [lambda file: None, lambda file: file.write_bytes(file.read_bytes()[:9999])])

@@ -19,8 +19,9 @@ IMAGE, HOLE = data.astronaut()[:128, 160:288], disc((128, 128), 24)
 
 @pytest.fixture
 def with_cuda(monkeypatch):
-    """ONNX Runtime claims a CUDA provider."""
-    monkeypatch.setattr(onnxruntime, "get_available_providers", lambda: ["CUDAExecutionProvider", devices.CPU])
+    """ONNX Runtime claims a CUDA provider, and one that would send the picture elsewhere."""
+    installed = ["AzureExecutionProvider", "CUDAExecutionProvider", devices.CPU]
+    monkeypatch.setattr(onnxruntime, "get_available_providers", lambda: installed)
     monkeypatch.setenv("UNHOLE_DEVICE", "")
 
 

@@ -1,5 +1,6 @@
 """Run a job on an image in memory, or from file to file."""
 
+import contextvars
 import functools
 import inspect
 import os
@@ -80,13 +81,14 @@ def on_file(
 ) -> None:
     """What would stop the result from being written stops the job before it starts."""
     images.check_destination(None, destination, overwrite=overwrite)
-    with ThreadPoolExecutor(1) as pool:
-        made = pool.submit(kind.of, **arguments)  # its networks load while the file is decoded
+    with ThreadPoolExecutor(2) as pool:  # the networks load, and the mask is decoded, while the picture is
+        made = pool.submit(kind.of, **arguments)
+        marks = pool.submit(contextvars.copy_context().run, mask_for, mask, source, -1, max_pixels)
         picture = images.read_picture(source, max_pixels=max_pixels, page="all" if page is None else page)
     job = made.result().saved_as(Path(destination).suffix)
     if not job.makes_mask:
         images.check_destination(picture, destination, overwrite=overwrite)
-    edit = images.each_page(job, picture, mask_for(mask, source, -1, max_pixels), max_pixels)
+    edit = images.each_page(job, picture, marks.result(), max_pixels)
     images.write_picture(edit.picture, edit.pixels, edit.changed, destination, overwrite=overwrite)
 
 

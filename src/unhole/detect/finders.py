@@ -1,6 +1,7 @@
 """What `--find` and `--box` name."""
 
 import functools
+import math
 import pkgutil
 import re
 from collections.abc import Callable, Iterable, Sequence
@@ -64,10 +65,12 @@ def _finder(kind: str) -> Callable[[Picture], np.ndarray]:
 
 
 def _checked(box: Rectangle) -> Rectangle:
-    numbers = np.array(box, object)
-    if numbers.shape != (4,) or not all(isinstance(n, int | np.integer) for n in numbers) or min(numbers[2:]) < 1:
-        raise UnholeError(f"A box is four whole numbers: x, y, width and height. {box!r} is not.")
-    return tuple(map(int, numbers))
+    try:
+        x, y, width, height = box
+        corner = checks.whole("x", x, -math.inf), checks.whole("y", y, -math.inf)
+        return *corner, checks.whole("width", width, 1), checks.whole("height", height, 1)
+    except (TypeError, ValueError):
+        raise UnholeError(f"A box is four whole numbers: x, y, width and height. {box!r} is not.") from None
 
 
 def _placed(rectangle: Rectangle, shape: tuple[int, ...]) -> Box:

@@ -110,7 +110,7 @@ class Annotations:
     def _check(self, labels: list[str], known: list[str]) -> None:
         for label in labels:
             if label not in known:
-                hint = checks.nearest(label, known) or f" It has: {', '.join(known[:20]) or 'none'}."
+                hint = checks.nearest(label, known) or f" It has: {', '.join(map(repr, known[:20])) or 'none'}."
                 if self.categories:
                     raise UnholeError(f"{self.name} has no label {label!r}.{hint}")
                 warn(f"{self.name} has no label {label!r}.{hint}")  # others in its folder may

@@ -13,6 +13,7 @@ from unhole.errors import UnholeError
 from unhole.images import strokes
 from unhole.images.annotations import Annotations
 from unhole.images.files import decode_picture, explained, read_picture
+from unhole.images.formats import TIFF
 from unhole.images.memory import from_array, from_pillow
 from unhole.images.picture import MAX_PIXELS, Picture, as_displayed, as_stored
 
@@ -43,13 +44,14 @@ def read_mask(
         mask = np.logical_or.reduce(mask[..., partial], 2) if partial.any() else mask[..., 0]
     if isinstance(mask, np.ndarray) and mask.dtype == bool and mask.shape == tuple(shape) and not wanted:
         return np.ascontiguousarray(~mask if invert else mask)
+    is_file = isinstance(mask, str | os.PathLike) or bool(getattr(mask, "format", None))
     if isinstance(mask := _decoded(mask, name, max_pixels), Annotations):
         _check_aspect(mask.shape(), shape, name)
         marked = mask.drawn(wanted, max_pixels)
     else:
         _check_aspect(mask.pixels.shape[:2], shape, name)
         marked = _labelled(mask, wanted, name) if wanted else strokes.marked(mask, name, invert)
-        if invert is None and mask.format and not wanted:
+        if invert is None and is_file and not wanted:
             _check_way_round(marked, name)
     return np.ascontiguousarray(_scaled(~marked if invert else marked, shape))
 
@@ -70,8 +72,8 @@ def decode_mask(file: IO[bytes], name: str, *, max_pixels: int = MAX_PIXELS) -> 
 
 
 def for_picture(mask: AnyMask, picture: str | os.PathLike[str], max_pixels: int = MAX_PIXELS) -> AnyMask:
-    """The part of a COCO file that concerns the picture at this path. Any other mask is returned as it is."""
-    if _is_json(mask):
+    """With its file decoded; and of a COCO file, only the part about the picture at this path."""
+    if isinstance(mask, str | os.PathLike) and _suffix(mask) not in TIFF.suffixes:  # whose pages are paired later
         mask = _decoded(mask, "mask", max_pixels)
     return mask.about(picture) if isinstance(mask, Annotations) else mask
 
@@ -95,15 +97,15 @@ def iopaint_run_mask(mask: AnyMask, picture: Picture, max_pixels: int = MAX_PIXE
     return np.ascontiguousarray(as_displayed(fitted, orientation), bool)
 
 
-def _is_json(mask: AnyMask) -> bool:
-    return isinstance(mask, str | os.PathLike) and Path(mask).suffix.lower() == ".json"
+def _suffix(path: str | os.PathLike[str]) -> str:
+    return Path(path).suffix.lower()
 
 
 def _decoded(mask: AnyMask, name: str, max_pixels: int) -> Picture | Annotations:
     if isinstance(mask, Picture | Annotations):
         return mask
     if isinstance(mask, str | os.PathLike):
-        if not _is_json(mask):
+        if _suffix(mask) != ".json":
             return read_picture(mask, max_pixels=max_pixels)
         with explained(f"Cannot read {mask}"), Path(mask).open("rb") as file:
             return _annotations(file, str(mask), max_pixels)

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 
 SIDES = 224, 320  # of squares with the areas at which the network sees the picture; its answers are averaged
 GUIDE_SIDE, RADIUS, EDGE = 512, 6, 0.03  # of the guided filter: its size, its reach, and the least contrast followed
+TINT = 0.012  # of white: the stains and compression of a toned print vary its colour by less
 
 
 @dataclass(frozen=True)
@@ -39,7 +40,7 @@ class Colorize(Colorizing, Job):
         pixels = reshape.pixels(picture)
         rgb = as_rgb(picture)
         small = resize(rgb, _sized(rgb.shape, min(GUIDE_SIDE, _side(rgb)))) / np.float32(255)
-        if not is_toned(small[::4, ::4].reshape(-1, 3)):
+        if not is_toned(small[::4, ::4].reshape(-1, 3), noise=TINT):
             warn("The picture had colours of its own, which are replaced.")
         guide = chroma.split(small)[0]
         fit = _guided(guide, _guessed(self._network(), guide))

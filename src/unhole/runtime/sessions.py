@@ -20,6 +20,7 @@ from unhole.runtime.cache import cache_folder
 from unhole.runtime.devices import CPU
 
 DEFAULT = (WEIGHTS / "unhole-net.onnx").resolve()
+KEPT = 3  # optimised copies of it, so that installations that share a home do not keep replacing each other's
 
 _open: weakref.WeakSet[onnxruntime.InferenceSession] = weakref.WeakSet()
 
@@ -81,7 +82,7 @@ def _options() -> onnxruntime.SessionOptions:
 
 
 def _prepared(path: Path) -> onnxruntime.InferenceSession:
-    """Optimising the graph for this processor takes longer than most fills, so the latest result is kept."""
+    """Optimising the graph for this processor takes longer than most fills, so the latest results are kept."""
     from llvmlite.binding import get_host_cpu_features
 
     facts = path, path.stat().st_mtime_ns, onnxruntime.__version__, get_host_cpu_features().flatten()
@@ -98,7 +99,7 @@ def _prepared(path: Path) -> onnxruntime.InferenceSession:
             loaded = onnxruntime.InferenceSession(path, options, providers=[CPU])
         except Exception as error:
             raise OSError("the disk may be full") from error
-        for older in kept.parent.glob("*.onnx"):
+        for older in sorted(kept.parent.glob("*.onnx"), key=os.path.getmtime)[: 1 - KEPT]:
             older.unlink(missing_ok=True)
         publish([fresh.read_bytes()], kept, overwrite=True)
     return loaded
