@@ -1,4 +1,4 @@
-"""Time a folder against a loop over its files, and watch the memory of a short and a long run.
+"""Time a folder against a loop over its files, and watch the memory of a short run, a long one and a tight one.
 
 python benchmarks/folders.py PHOTO... [--count 200] [--long 2000] [--ray]
 """
@@ -24,8 +24,8 @@ for path in sorted(pathlib.Path("in").iterdir()):
 """
 
 
-def make(root, photos, count, size):
-    """JPEGs cut from the photographs, each with one round hole of about 2% of it."""
+def make(root, photos, count, size, radius=0.1):
+    """JPEGs cut from the photographs, each with one round hole. The usual radius, a share of the height, covers 2%."""
     rng, (width, height) = np.random.default_rng(0), size
     sources = [np.asarray(Image.open(path).convert("RGB").resize((width + 64, height + 64))) for path in photos]
     for folder in ("in", "masks"):
@@ -34,7 +34,7 @@ def make(root, photos, count, size):
         (top, left), centre = rng.integers(64, size=2), (rng.uniform(0.2, 0.8, 2) * size).astype(int).tolist()
         part = sources[number % len(sources)][top : top + height, left : left + width]
         Image.fromarray(part).save(root / f"in/{number}.jpg", quality=90)
-        hole = cv2.circle(np.zeros((height, width), np.uint8), centre, height // 10, 1, -1)
+        hole = cv2.circle(np.zeros((height, width), np.uint8), centre, int(radius * height), 1, -1)
         Image.fromarray(hole > 0).save(root / f"masks/{number}.png")
 
 
@@ -46,11 +46,11 @@ def watch(name, root, *arguments):
         while process.poll() is None:
             with contextlib.suppress(psutil.Error):
                 peak = max(peak, sum(part.memory_info().rss for part in (process, *process.children(recursive=True))))
-            time.sleep(0.1)
+            time.sleep(0.05)
     assert process.returncode == 0
     each = (time.perf_counter() - began) / count
     print(
-        f"{name:32}{count:5} files  {each:.3f} s each  {psutil.cpu_percent():3.0f}% busy  {peak >> 20} MB", flush=True
+        f"{name:36}{count:5} files  {each:.3f} s each  {psutil.cpu_percent():3.0f}% busy  {peak >> 20} MB", flush=True
     )
 
 
@@ -67,8 +67,13 @@ if __name__ == "__main__":
         watch("3 MP, the folder", root, *fill, "out")
         assert all(path.read_bytes() == (root / "out" / path.name).read_bytes() for path in (root / "loop").iterdir())
         watch("3 MP, the folder again", root, *fill, "out")
+        for path in (root / "in").iterdir():
+            path.touch()
+        watch("3 MP, again with each one touched", root, *fill, "out")
         if options.ray:
             watch("3 MP, on a local Ray", root, *fill, "ray", "--ray", "local")
         for count in (options.long // 10, options.long):
             make(root := Path(folder, str(count)), options.photos, count, (320, 240))
             watch("320×240, the folder", root, *fill, "out")
+        make(root := Path(folder, "tight"), options.photos, 6, (4000, 3000), 0.35)
+        watch("12 MP, large holes, --memory-mb 1700", root, *fill, "out", "--memory-mb", "1700")

@@ -5,6 +5,7 @@ library gets an array, and the others a JPEG. The editor is timed from the click
 of three.
 """
 
+import itertools
 import shutil
 import statistics
 import subprocess
@@ -54,14 +55,18 @@ class Job(NamedTuple):
     call: Callable  # of the image and the hole
     command: str
     buttons: str  # the last is timed
-    method: str = ""  # of a fill, which the HTTP API offers too
+
+    def request(self):
+        """The route, and the fields that say what the command's options do."""
+        name, *words = self.command.split()
+        return f"api/{name}", {word[2:]: value for word, value in itertools.pairwise(words) if word.startswith("--")}
 
 
 def fill(method):
     def call(image, hole):
         return unhole.inpaint(image, hole, method)
 
-    return Job(np.asarray, call, f"fill in.jpg mask.png --method {method} -o out.jpg", "#fill", method)
+    return Job(np.asarray, call, f"fill in.jpg mask.png --method {method} -o out.jpg", "#fill")
 
 
 def alone(call, **options):
@@ -94,9 +99,13 @@ def by_command(job, folder):
 
 
 def by_http(job, folder):
-    files = {"image": (folder / "in.jpg").read_bytes(), "mask": (folder / "mask.png").read_bytes()}
+    """The same job as the command's, whose file it must match."""
+    route, data = job.request()
+    files = {"image": (folder / "in.jpg").read_bytes()}
+    files |= {"mask": (folder / "mask.png").read_bytes()} if "mask.png" in job.command else {}
     with server("serve") as (_, link), httpx2.Client(timeout=300, trust_env=False) as client:
-        url, data = link.replace("docs", "api/fill"), {"method": job.method}
+        url = link.removesuffix("docs") + route
+        assert client.post(url, files=files, data=data).content == (folder / job.command.split()[-1]).read_bytes()
         return median(lambda: timed(lambda: client.post(url, files=files, data=data).raise_for_status()))
 
 
@@ -123,8 +132,8 @@ def by_editor(job, folder, browser):
 
         page.goto(link)
         page.wait_for_selector("#stage[aria-busy=false]")
-        if job.method:
-            page.select_option("#method", job.method)
+        if method := job.request()[1].get("method"):
+            page.select_option("#method", method)
             answered(page.set_input_files, "#mask-file", folder / "mask.png")
         return median(once)
 
@@ -137,8 +146,8 @@ def measure(job, photo, size, browser):
     with tempfile.TemporaryDirectory() as name:
         Image.fromarray(image).save((folder := Path(name)) / "in.jpg", quality=92)
         Image.fromarray(hole).save(folder / "mask.png")
-        library, http = median(lambda: timed(job.call, image, hole)), by_http(job, folder) if job.method else None
-        return library, by_command(job, folder), http, by_editor(job, folder, browser)
+        library = median(lambda: timed(job.call, image, hole))
+        return library, by_command(job, folder), by_http(job, folder), by_editor(job, folder, browser)
 
 
 def main():
@@ -148,7 +157,7 @@ def main():
         browser = driver.chromium.launch(executable_path=shutil.which("chromium"), args=["--disable-gpu"])
         for name in sys.argv[2:] or JOBS:
             for size in SIZES:
-                cells = (f"{time:.2f}" if time else "" for time in measure(JOBS[name], photo, size, browser))
+                cells = (f"{time:.2f}" for time in measure(JOBS[name], photo, size, browser))
                 print(f"| {name} | {size[0]}×{size[1]} | {' | '.join(cells)} |", flush=True)
 
 

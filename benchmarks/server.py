@@ -136,7 +136,7 @@ def encoded(array, kind):
 def ask(client, photo, number):
     """Whether request `number` gets its own answer. Every one has another size, and a hole in another place."""
     chance = random.Random(number)
-    kind = chance.choice(["fill", "fill", "fill", "iopaint", "iopaint", "jpeg", "bad", "health"])
+    kind = chance.choice(["fill", "fill", "fill", "iopaint", "iopaint", "jpeg", "mask", "extend", "bad", "health"])
     if kind == "health":
         return client.get("/api/health").json()["status"] == "ok"
     top, left, height, width = (chance.randrange(200, 1000) for _ in range(4))
@@ -145,6 +145,12 @@ def ask(client, photo, number):
     data, mask = encoded(image, "JPEG" if kind == "jpeg" else "PNG"), encoded(hole, "PNG")
     if kind == "bad":
         return client.post("/api/fill", files={"image": data[:-500], "mask": mask}).status_code == 400
+    if kind == "mask":
+        answer = client.post("/api/mask", files={"image": data}, data={"boxes": f"{left % 150},{top % 150},40,40"})
+        return np.array_equal(Image.open(io.BytesIO(answer.raise_for_status().content)), hole)
+    if kind == "extend":
+        answer = client.post("/api/extend", files={"image": data}, data={"left": 16, "method": "telea"})
+        return np.array_equal(np.asarray(Image.open(io.BytesIO(answer.raise_for_status().content)))[:, 16:], image)
     if kind == "iopaint":
         texts = {"image": base64.b64encode(data).decode(), "mask": base64.b64encode(mask).decode()}
         answer = client.post("/api/v1/inpaint", json=texts)
