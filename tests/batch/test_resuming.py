@@ -103,7 +103,7 @@ def test_a_record_that_cannot_be_read_is_not_guessed_at(archive, inline):
     record.write_text(json.dumps(stored | {"format": 3}))
     with pytest.raises(UnholeError, match="newer unhole"):
         archive.fill(overwrite=True)
-    for damaged in ("", "[]", json.dumps(stored | {"results": {"a.png": {"inputs": {"picture": 1}}}})):
+    for damaged in ("", "[]", json.dumps(stored | {"results": {"a.png": "picture;"}})):
         record.write_text(damaged)
         with pytest.raises(UnholeError, match="damaged"):
             archive.fill()

@@ -19,7 +19,7 @@ from unhole.runtime import devices
 
 SPARED = 0.2  # of the free memory
 WATCH = 0.02  # seconds between looks at the workers' memory
-BRINK = 0.95  # of the memory allowed: a worker is stopped here, since it goes on growing between looks
+BRINK = 0.95  # of the limit: a worker is stopped here, since it goes on growing between looks
 
 
 class _Worker:
@@ -48,7 +48,8 @@ class _Worker:
 
 class Local:
     def __init__(self, count: int | None, memory: int | None, orders: int) -> None:
-        self.memory = memory or int((1 - SPARED) * free_memory())
+        self.limit = memory or free_memory()  # past which workers are stopped
+        self.memory = memory or int((1 - SPARED) * self.limit)
         usual = threads.count() if devices.asked() == "cpu" else 1  # each would load the network onto the card
         self.count = max(1, min(count or min(usual, self.memory // (2 * WORKER)), orders))
         self.share = self.memory // self.count
@@ -97,7 +98,7 @@ class Local:
                 running = {each: process for each in list(self.workers) if (process := each.process())}
                 used = {each: process.memory_info().rss for each, process in running.items()}
                 busy = {each: task for each in used if (task := each.task) and not task.done()}
-                if sum(used.values()) > BRINK * self.memory and busy and self.stopped.isdisjoint(busy.values()):
+                if sum(used.values()) > BRINK * self.limit and busy and self.stopped.isdisjoint(busy.values()):
                     greediest = max(busy, key=lambda each: used[each] - each.memory)
                     self.stopped.add(busy[greediest])
                     running[greediest].kill()

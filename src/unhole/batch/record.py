@@ -28,8 +28,14 @@ class Origin:
     replaces: str = ""  # the size and time of an older result, until this one has taken its place
 
     @classmethod
-    def parse(cls, stored: dict[str, Any]) -> Self:
-        return cls({name: [stamp, content] for name, (stamp, content) in stored["inputs"].items()}, stored["replaces"])
+    def parse(cls, text: str) -> Self:
+        inputs, replaces = text.split(";")
+        triples = (one.split(":") for one in inputs.split(","))
+        return cls({name: [stamp, content] for name, stamp, content in triples}, replaces)
+
+    def __str__(self) -> str:
+        """As the record holds it, in memory too: there may be millions."""
+        return ",".join(":".join([name, *known]) for name, known in self.inputs.items()) + f";{self.replaces}"
 
 
 @dataclass
@@ -37,7 +43,7 @@ class Record:
     settings: dict[str, str]  # checksums, since paths and URLs may be private
     since: float | None = None  # when the job began, by the results' own clock; at first, the time of this file
     finished: bool = False
-    results: dict[str, Origin] = field(default_factory=dict)
+    results: dict[str, str] = field(default_factory=dict)  # each one's `Origin`
     format: int = FORMAT  # format 1 has no `results`
 
     @classmethod
@@ -50,7 +56,7 @@ class Record:
             since = float(stored["since"]) if stored.get("since") is not None else None
             if number == 1:
                 return cls(dict(stored["settings"]), since, since is not None, format=1)
-            results = {name: Origin.parse(origin) for name, origin in stored["results"].items()}
+            results = {name: str(Origin.parse(origin)) for name, origin in stored["results"].items()}
             return cls(dict(stored["settings"]), since, stored["finished"], results)
         except UnholeError:
             raise
@@ -58,7 +64,7 @@ class Record:
             return None
 
     def encode(self) -> bytes:
-        return json.dumps(vars(self) | {"format": FORMAT}, default=vars, separators=(",", ":")).encode()
+        return json.dumps(vars(self) | {"format": FORMAT}).encode()
 
     def difference(self, job: Job, layout: Layout) -> str | None:
         """The first setting in which the recorded job differs. One that it did not yet have was at its default."""

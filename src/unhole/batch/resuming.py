@@ -60,10 +60,10 @@ class Claim:
 
     def note(self, item: Item, outcome: Outcome) -> None:
         if outcome.status == "done":
-            origin = self.record.results[item.output]
-            origin.replaces = ""
+            inputs = Origin.parse(self.record.results[item.output]).inputs
             for name, value in outcome.checksums.items():
-                origin.inputs[name][1] = value
+                inputs[name][1] = value
+            self.record.results[item.output] = str(Origin(inputs))
         else:
             del self.record.results[item.output]
         if time.monotonic() > self.due:
@@ -116,23 +116,23 @@ class Claim:
                 made = (self.layout.destination / item.output).modified()
             version = f"{(standing[name] or Entry()).size} {made}"
             if not (cause := self._staleness(item, origin, made, version)):
-                self.record.results[item.output] = origin
+                self.record.results[item.output] = str(origin)
                 return "skipped", "An earlier run made it."
             if not self.overwrite:
                 return "failed", f"{item.output} exists, but {cause}. Delete it, or overwrite."
             origin.replaces = version
-        self.record.results[item.output] = origin
+        self.record.results[item.output] = str(origin)
         return None
 
     def _staleness(self, item: Item, now: Origin, made: float, version: str) -> str | None:
         """Why a result is out of date. If it is not, `now` gets the checksums that are known."""
-        places, then = self.layout.inputs(item) | self.files, self.record.results.get(item.output)
+        places, noted = self.layout.inputs(item) | self.files, self.record.results.get(item.output)
         if self.record.since is None or made < self.record.since:
             return "is not from this job"
         if self.record.format == 1:  # only the times can tell
             times = {name: place.modified() for name, place in places.items() if place.system.exists(place.path)}
             return next((f"its {name} has changed" for name, at in times.items() if made < at <= time.time()), None)
-        if then is None or then.replaces == version:
+        if noted is None or (then := Origin.parse(noted)).replaces == version:
             return "is not known to be from this picture and job"
         for name, current in now.inputs.items():
             stamp, content = then.inputs.get(name, ("", ""))
