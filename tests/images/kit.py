@@ -1,5 +1,6 @@
 """Pictures, files and checks that the tests of the file layer share."""
 
+import base64
 import io
 import struct
 import zlib
@@ -122,3 +123,21 @@ def grey_profile(gamma):
     table = struct.pack(">I4sII4sII", 2, b"wtpt", 156, 20, b"kTRC", 176, 16)
     header = struct.pack(">I4xI4s4s4s12x4s28x12s48x", 192, 0x02100000, b"mntr", b"GRAY", b"XYZ ", b"acsp", white[8:])
     return header + table + b"".join(tags.values())
+
+
+HDRGM = 'xmlns:hdrgm="http://ns.adobe.com/hdr-gain-map/1.0/" hdrgm:Version="1.0" '
+GAINS = 'hdrgm:GainMapMin="0" hdrgm:GainMapMax="2" hdrgm:HDRCapacityMin="0" hdrgm:HDRCapacityMax="2"'
+APPLE = "<apdi:AuxiliaryImageType>urn:com:apple:photo:2020:aux:hdrgainmap</apdi:AuxiliaryImageType>"
+
+
+def ultra_hdr(pixels, gain, *, apple=False, **options):
+    """A JPEG and its gain map. The index that should join them is missing, as after some editors."""
+    packet = xmp(elements=APPLE) if apple else xmp(HDRGM + GAINS)
+    first = encoded(pixels, "JPEG", quality=95, xmp=xmp("" if apple else HDRGM), **options)
+    return first + encoded(gain, "JPEG", quality=95, xmp=packet)
+
+
+def depth_photo(pixels, depth, more=""):
+    names = 'xmlns:GDepth="http://ns.google.com/photos/1.0/depthmap/" GDepth:Near="1.5" GDepth:Mime="image/png"'
+    data = base64.b64encode(encoded(depth, "PNG")).decode()
+    return encoded(pixels, "JPEG", xmp=xmp(f'{names} GImage:Mime="image/jpeg" GDepth:Data="{data}" {more}'))

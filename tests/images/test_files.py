@@ -72,7 +72,7 @@ def test_a_missing_file_and_a_folder_are_named(tmp_path):
 def test_the_limit_is_ours_and_not_pillows(files, save, suffix, monkeypatch):
     monkeypatch.setattr(Image, "MAX_IMAGE_PIXELS", 10)
     assert read_picture(refill(save("a" + suffix, files[suffix].read_bytes()))[0], max_pixels=6144).bits == 8
-    with pytest.raises(UnholeError, match=r"96×64 pixels, over the limit of 6,143"):
+    with pytest.raises(UnholeError, match=r"(96×64|64×96) pixels, over the limit of 6,143"):
         read_picture(files[suffix], max_pixels=6143)
 
 
@@ -85,7 +85,7 @@ def test_size_is_judged_from_the_header(save):
 def test_a_bad_destination_is_refused_early(tmp_path, save):
     (tmp_path / "folder.png").mkdir()
     save("taken.png", b"mine")
-    causes = {"taken.png": "--overwrite", "folder.png": "a folder", "a.gif": r"\.jpg", "no/a.png": "does not exist"}
+    causes = {"taken.png": "--overwrite", "folder.png": "a folder", "a.psd": r"\.jpg", "no/a.png": "does not exist"}
     for name, cause in causes.items():
         with pytest.raises(UnholeError, match=f"Cannot write .*{Path(name).name}: .*{cause}"):
             check_destination(None, tmp_path / name, overwrite=False)

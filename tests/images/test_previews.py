@@ -65,7 +65,7 @@ HIDING_PLACES = {
     "xmp of a stranger": segment(0xE1, XMP + xmp(f'who:Data="{base64.b64encode(RAW).decode()}"')),
     "broken xmp": segment(0xE1, XMP + b"<a><b>" + TEXT.encode()),
     "mpf preview": mpo(0x10001, PREVIEW),
-    "gain map": mpo(0, with_segments(PREVIEW, (0xE1, XMP + xmp('hdrgm:Version="1.0"')))),
+    "unexplained map": mpo(0, with_segments(PREVIEW, (0xE1, XMP + xmp('hdrgm:Version="1.0"')))),
     "video": PHOTO + b"\0\0\0\x18ftypmp42" + RAW,
     "between scans": PHOTO[:-2] + with_segments(b"..", (0xE5, RAW))[2:] + PHOTO[-2:],
     "png exif": with_chunks(encoded(scene(), "PNG"), (b"eXIf", exif()[6:])),
@@ -78,6 +78,7 @@ HIDING_PLACES = {
 
 @pytest.mark.parametrize("target", [".jpg", ".png", ".tif", ".webp", ".avif"])
 @pytest.mark.parametrize("place", HIDING_PLACES)
+@pytest.mark.filterwarnings("ignore:Left out")
 def test_no_preview_is_left(save, place, target):
     with pytest.raises(AssertionError):
         assert_clean(HIDING_PLACES[place])
@@ -146,7 +147,8 @@ def test_tiff_loses_its_layers_and_reduced_pages(tmp_path):
         writer.write(scene(96, 128), subifds=1, extratags=extras, metadata=None)
         writer.write(small, subfiletype=1, metadata=None)
         writer.write(small, subfiletype=1, metadata=None)
-    result, _, _ = refill(tmp_path / "a.tif")
+    with pytest.warns(UnholeWarning, match="the data in tag 65000 and layers"):
+        result, _, _ = refill(tmp_path / "a.tif")
     assert_clean(result.read_bytes())
     with tifffile.TiffFile(result) as file:
         assert len(file.pages) == 1

@@ -146,6 +146,10 @@ class Premultiplied:
     def _scaled(self, values: np.ndarray, factor: np.ndarray) -> np.ndarray:
         result = values.copy()
         for channel in range(self.colours):
-            plane = values[..., channel] * factor
-            result[..., channel] = plane if values.dtype.kind == "f" else np.rint(plane).clip(max=white(values.dtype))
+            with np.errstate(over="ignore", invalid="ignore"):  # a glow may have next to no alpha
+                plane = values[..., channel] * factor
+            if values.dtype.kind == "f":
+                result[..., channel] = plane.clip(np.finfo(values.dtype).min, np.finfo(values.dtype).max)
+            else:
+                result[..., channel] = np.rint(plane).clip(max=white(values.dtype))
         return result

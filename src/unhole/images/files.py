@@ -2,10 +2,10 @@
 
 import contextlib
 import contextvars
+import dataclasses
 import logging
 import numbers
 import os
-import warnings
 from collections.abc import Iterator
 from pathlib import Path
 from typing import IO, Literal
@@ -13,7 +13,8 @@ from typing import IO, Literal
 import numpy as np
 
 from unhole.atomic import EXISTS, publish
-from unhole.errors import TooLarge, UnholeError, UnholeWarning, needs
+from unhole.errors import TooLarge, UnholeError, UnholeWarning, needs, warn
+from unhole.images import losses
 from unhole.images.convert import check_conversion, prepared
 from unhole.images.formats import TIFF, Format, by_content, by_suffix
 from unhole.images.picture import MAX_PIXELS, Picture, check_page
@@ -37,7 +38,9 @@ def read_picture(path: str | os.PathLike[str], *, max_pixels: int = MAX_PIXELS, 
     A TIFF of several pages is refused, unless `page` is a number from 1, or "all" for `each_page` to go through them.
     """
     with explained(f"Cannot read {path}", UNREADABLE), Path(path).open("rb") as file:
-        return _decoded(by_content(file.peek(64)), file.read(), max_pixels, page)
+        picture = _decoded(by_content(file.peek(64)), file.read(), max_pixels, page)
+        picture.path = Path(path).absolute()
+        return picture
 
 
 def decode_picture(file: IO[bytes], name: str, *, max_pixels: int = MAX_PIXELS, page: PageChoice = None) -> Picture:
@@ -52,13 +55,14 @@ def _decoded(kind: Format, data: bytes, max_pixels: int, page: PageChoice) -> Pi
     number = 1 if page is None or page == "all" else page
     if not isinstance(number, numbers.Integral) or number < 1:
         raise UnholeError(f"pages are counted from 1, so there is no page {page!r}")
-    if kind is TIFF and page is not None:
-        picture = TIFF.load().read(data, max_pixels, number)
-        picture.pages = picture.pages and picture.pages._replace(every=page == "all")
-    else:
-        check_page(number, 1)
-        picture = kind.load().read(data, max_pixels)
-    picture.format, picture.data = kind.name, data
+    with losses.collected() as lost:
+        if kind is TIFF and page is not None:
+            picture = TIFF.load().read(data, max_pixels, number)
+            picture.pages = picture.pages and picture.pages._replace(every=page == "all")
+        else:
+            check_page(number, 1)
+            picture = kind.load().read(data, max_pixels)
+    picture.format, picture.data, picture.lost = kind.name, data, tuple(dict.fromkeys(lost))
     return picture
 
 
@@ -76,6 +80,8 @@ def check_destination(picture: Picture | None, destination: str | os.PathLike[st
         if not os.access(path.resolve().parent, os.W_OK):
             raise UnholeError("its folder cannot be written to")
     check_format(picture, target, str(destination))
+    if picture is not None:
+        _spare_source(picture, _left_out(picture, target), destination)
 
 
 def check_format(picture: Picture | None, target: Format, name: str) -> None:
@@ -97,7 +103,9 @@ def write_picture(
 ) -> None:
     """Write `filled`, which differs from the picture only where `changed`, in the format that the suffix names."""
     check_destination(picture, destination, overwrite=overwrite)
-    pieces = encode_picture(picture, filled, changed, by_suffix(Path(destination).suffix), str(destination))
+    pieces, lost = _encoded(picture, filled, changed, by_suffix(Path(destination).suffix), str(destination))
+    _spare_source(picture, lost, destination)
+    _tell(lost)
     with explained(f"Cannot write {destination}"):
         publish(pieces, Path(destination).resolve(), overwrite=overwrite)
 
@@ -105,12 +113,52 @@ def write_picture(
 def encode_picture(picture: Picture, filled: np.ndarray, changed: np.ndarray, target: Format, name: str) -> list[bytes]:
     """The file that `write_picture` writes, in pieces. Errors call it `name`."""
     check_format(picture, target, name)
-    with explained(f"Cannot write {name}", f"the {target.name} encoder failed"):
+    pieces, lost = _encoded(picture, filled, changed, target, name)
+    _tell(lost)
+    return pieces
+
+
+def _encoded(
+    picture: Picture, filled: np.ndarray, changed: np.ndarray, target: Format, name: str
+) -> tuple[list[bytes], list[str]]:
+    """The file, and the names of what it lacks."""
+    with explained(f"Cannot write {name}", f"the {target.name} encoder failed"), losses.collected() as lost:
         if picture.format == target.name and not changed.any() and not (picture.pages and picture.pages.changed):
-            return [picture.data]
+            return [picture.data], []
         if picture.rebuilt and picture.format == target.name == "JPEG" and not changed.all():
-            warnings.warn(REENCODED, UnholeWarning, stacklevel=4)
-        return target.load().write(*prepared(picture, filled, changed, target))
+            warn(REENCODED)
+        ready, samples, where = prepared(picture, filled, changed, target)
+        if picture.maps:
+            from unhole.images.maps.refill import refilled  # it needs OpenCV and SciPy
+
+            ready = dataclasses.replace(ready, maps=refilled(picture, filled, changed, target))
+        pieces = target.load().write(ready, samples, where)
+    return pieces, [*_left_out(picture, target), *lost]
+
+
+def _left_out(picture: Picture, target: Format) -> list[str]:
+    """What is sure to be missing from a result in this format."""
+    maps = [item.name for item in picture.maps if not item.fits(picture.format, target.name)]
+    return [*picture.lost, *maps, *(["the other pages"] if picture.pages and target is not TIFF else [])]
+
+
+def _tell(lost: list[str]) -> None:
+    if lost:
+        warn(f"Left out of the result: {losses.listed(lost)}.")
+
+
+def _spare_source(picture: Picture, lost: list[str], destination: str | os.PathLike[str]) -> None:
+    """Refuse to replace a picture's own file with one that lacks some of it."""
+    path, lost = Path(destination), losses.for_good(lost)
+    with explained(f"Cannot write {destination}"):
+        if not (lost and path.is_file()):
+            return
+        if picture.path and picture.path.exists():
+            is_source = path.samefile(picture.path)
+        else:  # an upload or a copy may have come from there
+            is_source = path.stat().st_size == len(picture.data) and path.read_bytes() == picture.data
+        if is_source:
+            raise UnholeError(f"it is the source, and would lose {losses.listed(lost)} for good; choose another name")
 
 
 @contextlib.contextmanager

@@ -56,4 +56,5 @@ def _turned_to(picture: Picture, number: int, max_pixels: int) -> Picture:
         return picture
     with explained("Cannot read it", UNREADABLE):
         page = TIFF.load().read_page(picture.data, picture.pages.stored[number - 1], max_pixels)
-    return dataclasses.replace(page, format=TIFF.name, data=picture.data, pages=picture.pages._replace(number=number))
+    file: dict[str, Any] = {name: getattr(picture, name) for name in ("format", "data", "lost", "path")}
+    return dataclasses.replace(page, **file, pages=picture.pages._replace(number=number))

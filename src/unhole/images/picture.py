@@ -2,16 +2,17 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
 from unhole.errors import TooLarge, UnholeError
-from unhole.images.codings import Coding, Palette, white
+from unhole.images.codings import Coding, Palette, Premultiplied, white
+from unhole.images.maps import Map
 from unhole.images.metadata import Metadata
 
 MAX_PIXELS = 500_000_000
-RAW = "it is a camera's raw file; develop it first"
 NO_DATA = 1e30  # rasters mark their gaps with values this large, as well as with NaN
 
 Colour = Literal["grey", "rgb", "cmyk", "data"]
@@ -46,6 +47,11 @@ class Picture:
     nodata: float | None = None  # the stored value of cells without a measurement, which `missing` finds; may be NaN
     wraps: bool = False  # its left and right sides, as displayed, meet
     pages: Pages | None = None  # if it is one page of several
+    rate: float = 0  # bytes a pixel, if it is lossy and its format cannot be changed in part
+    alpha_rate: float = 0  # the same for an alpha that is coded apart
+    maps: tuple[Map, ...] = ()
+    lost: tuple[str, ...] = ()  # the names of the file's parts that no result can keep
+    path: Path | None = None  # of the file, if that is known
 
     @classmethod
     def of(
@@ -83,9 +89,14 @@ class Picture:
         """H×W: the cells that hold `nodata`. A colour needs it in every channel, and measurements in any band."""
         if self.nodata is None:
             return np.zeros(self.pixels.shape[:2], bool)
-        values = as_displayed(self.samples, self.metadata.orientation) if self.codings else self.pixels
-        values = values[..., : self.alpha]
-        found = np.isnan(values) if np.isnan(self.nodata) else values == values.dtype.type(self.nodata)
+        shown = np.full((1, 1, self.samples.shape[2]), self.nodata, self.samples.dtype)
+        for coding in self.codings:
+            shown = shown if isinstance(coding, Premultiplied) else coding.expand(shown)
+        values = self.pixels[..., : self.alpha]
+        found = np.isnan(values) if np.isnan(self.nodata) else values == shown[..., : values.shape[2]]
+        indices = as_displayed(self.samples, self.metadata.orientation)
+        if self.palette and indices.shape[:2] == values.shape[:2]:  # another entry may have the same colour
+            found &= indices == self.nodata
         return found.all(axis=2) if self.colour in ("rgb", "cmyk") and values.dtype.kind == "u" else found.any(axis=2)
 
     def store(self, filled: np.ndarray, changed: np.ndarray) -> np.ndarray:

@@ -7,12 +7,12 @@ import numpy as np
 
 from unhole.images.codings import Widened
 from unhole.images.formats import JPEG, PNG
-from unhole.images.metadata import Metadata
+from unhole.images.metadata import EXIF_HEIGHT, EXIF_WIDTH, Metadata
 from unhole.images.metadata.directory import EXIF, LONG, Directory
 from unhole.images.metadata.profiles import for_rgb
 from unhole.images.picture import COLOUR_CHANNELS, Picture, as_stored
 
-EXIF_WIDTH, EXIF_HEIGHT, TIE_POINTS, TRANSFORMATION = 40962, 40963, 33922, 34264
+TIE_POINTS, TRANSFORMATION = 33922, 34264
 DOUBLE = 12
 
 
@@ -58,7 +58,12 @@ class Reshape(NamedTuple):
         metadata.icc = for_rgb(metadata.icc) if self.colours == 3 else metadata.icc
         details = self._details(picture, samples, margins[:, 0])
         new = Picture.of(samples, *codings, channels=(colour, alpha), bits=bits, metadata=metadata, details=details)
-        kept: dict[str, Any] = {name: getattr(picture, name) for name in ("lossless", "format", "pages")}
+        kept: dict[str, Any] = {
+            name: getattr(picture, name) for name in ("lossless", "format", "data", "pages", "lost", "path")
+        }
+        shares = np.divide(self[:4], picture.pixels.shape[1::-1] * 2).tolist()
+        kept["maps"] = tuple(dataclasses.replace(item, margins=tuple(shares)) for item in picture.maps)
+        kept["rate"] = picture.rate * (1.25 if self.colours == 3 else 1)  # colour costs more than grey
         return dataclasses.replace(new, **kept, rebuilt=details is None)
 
     def aligned(self, picture: Picture) -> "Reshape":
@@ -78,6 +83,10 @@ class Reshape(NamedTuple):
             return None
         if picture.format == "PNG":
             return PNG.load().reshaped(picture.details, samples, plain=bool(self.colours))
+        if picture.format == "EXR" and not self.colours:
+            return picture.details.resized(*samples.shape[:2])
+        if picture.format == "JXL" and isinstance(picture.details, str) and not self.colours:
+            return picture.details
         if picture.format == "JPEG" and not self.colours and max(samples.shape) <= JPEG.largest:
             return None if (corner % picture.details.unit).any() else picture.details.placed(corner, *samples.shape[:2])
         return picture.details if picture.format in ("AVIF", "HEIC") else None

@@ -7,7 +7,8 @@ import numpy as np
 
 from unhole.images.codings import Premultiplied, Widened
 from unhole.images.formats import HEIC
-from unhole.images.formats.heif import colour_codes, read_header, with_metadata
+from unhole.images.formats.heif import coded_size, colour_codes, read_header, with_metadata
+from unhole.images.formats.lossy import matched
 from unhole.images.picture import Picture, as_stored
 
 QUALITY = 70
@@ -27,21 +28,25 @@ def read(data: bytes, max_pixels: int) -> Picture:
 
 
 def write(picture: Picture, samples: np.ndarray, changed: np.ndarray) -> list[bytes]:
-    (height, width, channels), bits, out = samples.shape, picture.bits, io.BytesIO()
     primaries, transfer, matrix = colour_codes(picture)
     chroma = picture.details[b"hvcC"][16] & 3 if picture.details else 1  # phones decode 4:2:0 in hardware
-    library.encode(
-        ("L", "LA", "RGB", "RGBA")[channels - 1] + ("" if bits == 8 else f";{bits}"),
-        (width, height),
-        samples.tobytes(),
-        out,
-        quality=-1 if picture.lossless else QUALITY,
-        chroma=444 if picture.lossless else (420, 420, 422, 444)[chroma],
-        enc_params={"preset": "veryfast"},
-        save_nclx_profile=True,
-        color_primaries=primaries,
-        transfer_characteristics=transfer,
-        matrix_coefficients=matrix,
-        full_range_flag=1,
-    )
-    return with_metadata(out.getvalue(), picture)
+
+    def encode(pixels: np.ndarray, quality: int) -> bytes:
+        height, width, channels = pixels.shape
+        library.encode(
+            ("L", "LA", "RGB", "RGBA")[channels - 1] + ("" if picture.bits == 8 else f";{picture.bits}"),
+            (width, height),
+            pixels.tobytes(),
+            out := io.BytesIO(),
+            quality=-1 if picture.lossless else quality,
+            chroma=444 if picture.lossless else (420, 420, 422, 444)[chroma],
+            enc_params={"preset": "veryfast"},
+            save_nclx_profile=True,
+            color_primaries=primaries,
+            transfer_characteristics=transfer,
+            matrix_coefficients=matrix,
+            full_range_flag=1,
+        )
+        return out.getvalue()
+
+    return with_metadata(matched(encode, coded_size, samples, picture.rate, QUALITY), picture)

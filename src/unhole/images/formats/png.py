@@ -1,5 +1,7 @@
 """PNG files. libpng sees only the samples; every other chunk is kept or dropped here."""
 
+import collections
+import itertools
 import struct
 import zlib
 
@@ -7,11 +9,12 @@ import imagecodecs
 import numpy as np
 
 from unhole.errors import UnholeError
+from unhole.images import losses
 from unhole.images.codings import Coding, ColourKey, Palette, pack_rows
 from unhole.images.metadata import Metadata, raw_profile
 from unhole.images.metadata.exif import read_exif
 from unhole.images.metadata.photoshop import IPTC, clean_resources, read_resources, write_resources
-from unhole.images.metadata.previews import holds_picture
+from unhole.images.metadata.text import safe_texts
 from unhole.images.metadata.xmp import clean_xmp
 from unhole.images.picture import Picture, check_header
 
@@ -19,6 +22,11 @@ Chunk = tuple[bytes, bytes]
 SIGNATURE = b"\x89PNG\r\n\x1a\n"
 XMP, PROFILE = "XML:com.adobe.xmp", "Raw profile type "
 KEPT = b"PLTE tRNS iCCP gAMA cHRM sRGB cICP mDCV cLLI mDCv cLLi sBIT bKGD pHYs tIME oFFs pCAL sCAL sTER grAb".split()
+TEXTS = b"tEXt", b"zTXt", b"iTXt"
+LOST = {b"mkBT": losses.LAYERS, b"caBX": losses.CREDENTIALS, b"gdAT": losses.GAIN}
+NO_LOSS = (
+    b"IDAT eXIf sPLT prVW mkBS mkTS mkBF".split()
+)  # the last four are Fireworks' preview and the index of its layers
 COLOUR_TYPES = {1: 0, 2: 4, 3: 2, 4: 6}  # by the number of channels
 INFLATED_LIMIT = 2**27  # bytes, for all texts and profiles together
 
@@ -46,6 +54,15 @@ def read(data: bytes, max_pixels: int) -> Picture:
     elif kind in (0, 2) and len(key) == 2 * samples.shape[2]:
         codings.append(ColourKey(np.frombuffer(key, ">u2").astype(samples.dtype)))
     metadata, texts = _read_metadata(chunks, found)
+    sizes = collections.Counter[bytes]()
+    for name, body in chunks:
+        sizes[name] += len(body)
+    for name, size in sizes.items():
+        if name in LOST:
+            losses.note(LOST[name])
+        elif size > losses.SMALL and name not in (*KEPT, *TEXTS, *NO_LOSS):
+            losses.note_part("chunk", name)
+    losses.note_trailer(data[data.find(b"\0\0\0\0IEND", sum(sizes.values()) + 12 * len(chunks)) + 12 :])
     kept = [_header(width, height, bits, kind), *(chunk for chunk in chunks if chunk[0] in KEPT), *texts]
     return Picture.of(samples, *codings, bits=bits, metadata=metadata, details=kept)
 
@@ -78,7 +95,8 @@ def _compress(samples: np.ndarray, bits: int) -> bytes:
     """Rows filtered by libpng and deflated by libdeflate, which is several times as fast as libpng's own zlib."""
 
     def deflated(rows: np.ndarray, choice: int, level: int) -> bytes:
-        stored = _split(bytes(imagecodecs.png_encode(np.ascontiguousarray(rows), 0, filter=choice)))
+        room = (rows.nbytes + len(rows)) * 33 // 32 + 4096  # the library's own guess forgets each row's filter byte
+        stored = _split(bytes(imagecodecs.png_encode(np.ascontiguousarray(rows), 0, filter=choice, out=room)))
         stream = b"".join(body for name, body in stored if name == b"IDAT")
         return bytes(imagecodecs.deflate_encode(imagecodecs.deflate_decode(stream, out=rows.nbytes + len(rows)), level))
 
@@ -123,11 +141,11 @@ def _read_metadata(chunks: list[Chunk], found: dict[bytes, bytes]) -> tuple[Meta
             raise UnholeError(f"its text and profiles take more than {INFLATED_LIMIT >> 20} MB")
         return plain
 
-    metadata, kept, profiles = Metadata(), [], {}
+    metadata, texts, kept, profiles = Metadata(), [], [], {}
     for name, body in chunks:
-        if name not in (b"tEXt", b"zTXt", b"iTXt"):
-            continue
         keyword, _, text = body.partition(b"\0")
+        if name not in TEXTS or len(keyword) > 79:
+            continue
         if name == b"iTXt":
             rest = text[2:].split(b"\0", 2)[-1]
             text = inflate(rest) if text[:1] == b"\1" else rest
@@ -138,9 +156,11 @@ def _read_metadata(chunks: list[Chunk], found: dict[bytes, bytes]) -> tuple[Meta
             profiles["xmp"] = text
         elif key.startswith(PROFILE):
             profiles[key.removeprefix(PROFILE).lower()] = raw_profile(text)
-        elif not holds_picture(text):
-            kept.append((name, body))
-            metadata.text.append((key, text.decode("utf-8" if name == b"iTXt" else "latin-1", errors="replace")))
+        else:
+            texts.append((key, text, name, body))
+    for key, text, name, body in itertools.compress(texts, safe_texts([text[:2] for text in texts])):
+        kept.append((name, body))
+        metadata.text.append((key, text.decode("utf-8" if name == b"iTXt" else "latin-1", errors="replace")))
 
     metadata.exif = read_exif(found.get(b"eXIf") or profiles.get("exif") or profiles.get("app1", b""))
     metadata.xmp = clean_xmp(profiles.get("xmp", b""))

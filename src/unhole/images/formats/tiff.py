@@ -11,12 +11,13 @@ import tifffile
 
 from unhole.errors import TooLarge, UnholeError
 from unhole.images.codings import Coding, Flipped, Palette, Premultiplied, Widened, pack_rows
+from unhole.images.formats import RAW
 from unhole.images.metadata import Metadata
 from unhole.images.metadata.directory import BYTE, LONG, LONG8, SHORT, UNDEFINED, Directory, entries, read_directory
 from unhole.images.metadata.exif import IPTC_TAG, clean_tags
 from unhole.images.metadata.photoshop import IPTC, clean_resources, read_resources, write_resources
 from unhole.images.metadata.xmp import clean_xmp
-from unhole.images.picture import COLOUR_CHANNELS, RAW, Colour, Pages, Picture, check_header, check_page
+from unhole.images.picture import COLOUR_CHANNELS, Colour, Pages, Picture, check_header, check_page
 
 WIDTH, HEIGHT, BITS, COMPRESSION, PHOTOMETRIC, FILL_ORDER, SAMPLES, ROWS = 256, 257, 258, 259, 262, 266, 277, 278
 FAX_OPTIONS, PREDICTOR, COLOUR_MAP, EXTRA_SAMPLES, SAMPLE_FORMAT, JPEG_TABLES = 292, 317, 320, 338, 339, 347
@@ -25,6 +26,7 @@ XMP, PHOTOSHOP, ICC = 700, 34377, 34675
 LAYOUT = {*range(254, 260), 262, 266, 277, 278, 280, 281, 284, 292, 293, 317, 320, 322, 323, 332, *range(338, 342)}
 LAYOUT |= {347, 512, *range(529, 533), 32997, 32998, 50674}
 OLD_JPEG, JPEG, DEFLATE, WEBP = 6, 7, 8, 50001
+MOSAICS = 32803, 34892  # the photometrics of a sensor's own data
 MAX_PAGES = 20_000
 FAX = {2: "tiff_ccitt", 3: "group3", 4: "group4"}
 LOSSLESS = {1, 5, DEFLATE, 32773, 32946, 34925, 50000}  # none, LZW, Deflate, PackBits, Deflate, LZMA, Zstandard
@@ -50,7 +52,7 @@ def read(data: bytes, max_pixels: int, number: int | None = None) -> Picture:
     """The only page, or the page with this number, from 1."""
     with tifffile.TiffFile(io.BytesIO(data)) as file:
         first, found = file.pages.first, _full_pages(file)
-        if file.is_dng or (first.is_reduced and first.subifds):
+        if file.is_dng or first.photometric in MOSAICS or (first.subifds and _is_preview(first)):
             raise UnholeError(RAW)
         check_header(first.imagewidth, first.imagelength, max_pixels, len(found) if number is None else 1)
         stacked = (file.imagej_metadata or {}).get("images", 1)  # ImageJ may write one directory for a whole stack
@@ -119,6 +121,11 @@ def _full_pages(file: Any) -> list[Any]:
     if len(pages) > MAX_PAGES:
         raise UnholeError(f"it has more than {MAX_PAGES:,} pages")
     return [page for index, page in enumerate(pages.values()) if not (index and page.is_reduced)]
+
+
+def _is_preview(page: Any) -> bool:
+    """Whether a page with others under it only stands for them, as in a raw file."""
+    return page.is_reduced or not page.imagewidth
 
 
 def _stored(page: Any, data: bytes) -> Page:

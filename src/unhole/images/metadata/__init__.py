@@ -1,16 +1,18 @@
 """What a file says about its picture, in one form for all formats. Nothing here shows the picture."""
 
-from dataclasses import dataclass, field
+import itertools
+import re
+from dataclasses import dataclass, field, replace
 from typing import Any
 
-from unhole.images.metadata.directory import ASCII, RATIONAL, SHORT, UNDEFINED, Directory
+from unhole.images.metadata.directory import ASCII, EXIF, RATIONAL, SHORT, UNDEFINED, Directory
 from unhole.images.metadata.exif import IPTC_TAG, PREFIX, read_exif
 from unhole.images.metadata.photoshop import IPTC, Resources, clean_resources
-from unhole.images.metadata.previews import holds_picture
+from unhole.images.metadata.text import safe_texts
 from unhole.images.metadata.xmp import clean_xmp, xmp_value
 
 DESCRIPTION, ORIENTATION, X_RESOLUTION, Y_RESOLUTION, RESOLUTION_UNIT = 270, 274, 282, 283, 296
-GDAL_NODATA = 42113
+EXIF_WIDTH, EXIF_HEIGHT, GDAL_NODATA = 40962, 40963, 42113
 
 
 @dataclass
@@ -34,6 +36,17 @@ class Metadata:
         if value != self.orientation:
             self.exif = self.exif.without()
             self.exif.put(ORIENTATION, SHORT, [value])
+
+    def upright(self) -> "Metadata":
+        """A copy for pixels that have been turned as they are displayed."""
+        new = replace(self, xmp=re.sub(rb"""(tiff:Orientation\s*(?:=\s*["']|>)\s*)\d""", rb"\g<1>1", self.xmp))
+        new.orientation = 1
+        if self.orientation > 4:
+            new.exif, new.dpi = _swapped(new.exif, X_RESOLUTION, Y_RESOLUTION), self.dpi and (self.dpi[1], self.dpi[0])
+            if EXIF in new.exif.children:
+                inner = _swapped(new.exif.children[EXIF], EXIF_WIDTH, EXIF_HEIGHT)
+                new.exif.children = new.exif.children | {EXIF: inner}
+        return new
 
     @property
     def resolution(self) -> tuple[float, float] | None:
@@ -81,6 +94,10 @@ class Metadata:
         return tags
 
 
+def _swapped(tags: Directory, one: int, other: int) -> Directory:
+    return replace(tags, fields={{one: other, other: one}.get(tag, tag): item for tag, item in tags.fields.items()})
+
+
 def _number(text: str) -> float | None:
     try:
         return float(text)
@@ -91,6 +108,7 @@ def _number(text: str) -> float | None:
 def clean_info(info: dict[Any, Any]) -> dict[Any, Any]:
     """The `info` of a Pillow image without previews."""
     kept: dict[Any, Any] = {}
+    texts: list[tuple[Any, str | bytes]] = []
     for key, value in info.items():
         raw = value.encode(errors="replace") if isinstance(value, str) else value
         if key == "photoshop" and isinstance(value, dict):
@@ -99,7 +117,7 @@ def clean_info(info: dict[Any, Any]) -> dict[Any, Any]:
             kept[key] |= {number: item for number, (_, item) in safe.items()}
         elif key in ("mp", "mpoffset", "thumbnails", "depth_images", "aux", "metadata", "flashpix"):
             continue
-        elif key == "icc_profile" or not isinstance(raw, bytes):
+        elif key in ("icc_profile", "transparency") or not isinstance(raw, bytes):
             kept[key] = value
         elif key == "exif":
             kept[key] = PREFIX + read_exif(raw).serialise()
@@ -107,9 +125,9 @@ def clean_info(info: dict[Any, Any]) -> dict[Any, Any]:
             kept[key] = clean_xmp(raw).decode() if isinstance(value, str) else clean_xmp(raw)
         elif key in ("Raw profile type exif", "Raw profile type APP1"):
             kept.setdefault("exif", PREFIX + read_exif(raw_profile(raw)).serialise())
-        elif not str(key).startswith("Raw profile type") and not holds_picture(raw):
-            kept[key] = value
-    return kept
+        elif not str(key).startswith("Raw profile type"):
+            texts.append((key, value))
+    return kept | dict(itertools.compress(texts, safe_texts([(str(key), value) for key, value in texts])))
 
 
 def raw_profile(text: bytes) -> bytes:

@@ -17,6 +17,7 @@ class Field(NamedTuple):
     kind: int
     value: bytes  # in the directory's byte order
     offset: int = 0  # where the value was found
+    tail: bytes = b""  # what a maker note points to past its stated end
 
 
 @dataclass
@@ -30,7 +31,7 @@ class Directory:
 
     def numbers(self, tag: int) -> tuple[int, ...]:
         """The unsigned integers of a tag, two for each rational; none if it is missing or of another type."""
-        kind, value, _ = self.fields.get(tag, Field(0, b""))
+        kind, value, *_ = self.fields.get(tag, Field(0, b""))
         if kind not in CODES:
             return ()
         return struct.unpack(f"{self.order}{len(value) // struct.calcsize('<' + CODES[kind])}{CODES[kind]}", value)
@@ -54,7 +55,7 @@ class Directory:
 
         def pin(before: float) -> None:
             if pinned and len(out) <= pinned.offset < before:
-                out.extend(bytes(pinned.offset - len(out)) + pinned.value + bytes(8))  # some point just past their end
+                out.extend(bytes(pinned.offset - len(out)) + pinned.value + pinned.tail + bytes(8))
 
         def place(value: bytes) -> bytes:
             pin(before=len(out) + len(value) + 1)

@@ -1,5 +1,6 @@
 """Colour profiles."""
 
+import re
 import struct
 
 import numpy as np
@@ -13,6 +14,7 @@ PRIMARIES = {
     9: (0.708, 0.292, 0.17, 0.797, 0.131, 0.046),
     12: (0.68, 0.32, 0.265, 0.69, 0.15, 0.06),
 }
+D65 = 0.3127, 0.329
 GAMMAS, PQ, HLG = {4: 2.2, 5: 2.8, 8: 1.0, 17: 2.6}, 16, 18  # viewers show the other transfer functions as sRGB's
 
 
@@ -33,13 +35,39 @@ def from_codes(codes: tuple[int, int] | None) -> bytes:
     primaries, transfer = codes or (1, 13)
     if primaries in (1, 2) and transfer not in (*GAMMAS, PQ, HLG):
         return b""
-    levels = np.rint(65535 * _light(np.linspace(0, 1, 1024), transfer).clip(0, 1)).astype(">u2")
-    curve = struct.pack(">4s4xI", b"curv", len(levels)) + levels.tobytes()
+    curve = _curve(light(np.linspace(0, 1, 1024), transfer))
     more = {b"cicp": struct.pack(">4s4x4B", b"cicp", primaries, transfer, 0, 1)}
     return _profile(PRIMARIES.get(primaries, PRIMARIES[1]), curve, f"ITU-T H.273 {primaries}/{transfer}", more)
 
 
-def _light(signal: np.ndarray, transfer: int) -> np.ndarray:
+def from_primaries(white: tuple[float, ...], primaries: tuple[float, ...], transfer: int, gamma: float | None) -> bytes:
+    """A profile for a colour space that has no number. A gamma takes the place of the transfer function."""
+    signal = np.linspace(0, 1, 1024)
+    return _profile(primaries, _curve(signal**gamma if gamma else light(signal, transfer)), "Custom RGB", {}, white)
+
+
+def to_srgb(primaries: int) -> np.ndarray:
+    """The matrix that takes linear colours with these primaries to sRGB's."""
+
+    def to_xyz(number: int) -> np.ndarray:
+        x, y = np.reshape([*PRIMARIES[number], *D65], (4, 2)).T
+        points = np.array([x, y, 1 - x - y]) / y
+        return points[:, :3] * np.linalg.solve(points[:, :3], points[:, 3])
+
+    return np.linalg.solve(to_xyz(1), to_xyz(primaries))
+
+
+def is_srgb(icc: bytes) -> bool:
+    """Whether nothing is lost by leaving a profile out: there is none, or it has sRGB's name and is not linear."""
+    name = _tags(icc).get(b"desc", b"").replace(b"\0", b"").lower()
+    return not icc or (b"srgb" in name and not re.search(b"linear|g10|primaries", name))
+
+
+def _curve(levels: np.ndarray) -> bytes:
+    return struct.pack(">4s4xI", b"curv", len(levels)) + np.rint(65535 * levels.clip(0, 1)).astype(">u2").tobytes()
+
+
+def light(signal: np.ndarray, transfer: int) -> np.ndarray:
     """With 1 as paper white, which for HDR is that of ITU-R BT.2408."""
     if transfer == PQ:
         root = signal ** (32 / 2523)
@@ -52,10 +80,16 @@ def _light(signal: np.ndarray, transfer: int) -> np.ndarray:
     return np.where(signal <= 0.04045, signal / 12.92, ((signal + 0.055) / 1.055) ** 2.4)
 
 
-def _profile(primaries: tuple[float, ...], curve: bytes, name: str, more: dict[bytes, bytes]) -> bytes:
+def _profile(
+    primaries: tuple[float, ...],
+    curve: bytes,
+    name: str,
+    more: dict[bytes, bytes],
+    white: tuple[float, ...] = D65,
+) -> bytes:
     from imagecodecs import cms_profile
 
-    model, text = cms_profile("rgb", whitepoint=(0.3127, 0.329), primaries=primaries, gamma=1), name.encode("utf-16-be")
+    model, text = cms_profile("rgb", whitepoint=white, primaries=primaries, gamma=1), name.encode("utf-16-be")
     tags = _tags(model) | dict.fromkeys((b"rTRC", b"gTRC", b"bTRC"), curve) | more
     tags[b"desc"] = struct.pack(">4s4xII4sII", b"mluc", 1, 12, b"enUS", len(text), 28) + text
     start, table, body = 132 + 12 * len(tags), b"", b""

@@ -1,22 +1,28 @@
-"""Take previews, and claims of parts that are gone, out of XMP."""
+"""Read XMP, and take out of it previews, data, and claims of parts that are gone."""
 
 import hashlib
 import re
-from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+from xml.etree.ElementTree import Element, TreeBuilder, tostring
+from xml.parsers import expat
 
-from unhole.images.metadata.previews import holds_picture
+from unhole.images import losses
+from unhole.images.metadata.text import are_plain, is_plain
+from unhole.images.previews import holds_picture
 
-if TYPE_CHECKING:
-    from xml.dom.minidom import Attr, Document, Element
-
-# Properties that hold or announce another picture, a gain map, a depth map, a video or a layer.
+# Properties that hold or announce a preview, another picture, a map, a video or a layer. The writer of a map
+# announces it afresh.
 GONE = re.compile(
     r"(?:xmp|xap):(?:Thumbnails|PageInfo)|(?:xmp|xap)GImg:|xmpNote:HasExtendedXMP|dcterms:provenance"
     r"|photoshop:TextLayers|illustrator:|(?:GDepth|GImage|GAudio|GFocus|G?Container|Device|hdrgm|HDRGainMap|apdi):"
-    r"|\w+:(?:MotionPhoto|MicroVideo|HdrPlusMakernote|hdrp_makernote|shot_log_data|RelitInputImageData)"
-    r"|OpCamera:(?:\w*Video|OLivePhoto)"
+    r"|\w+:(?:MotionPhoto|MicroVideo|HdrPlusMakernote|HDRPMakerNote|hdrp_makernote|ShotLogData|shot_log_data)"
+    r"|\w+:RelitInputImageData|OpCamera:(?:\w*Video|OLivePhoto)"
 )
+LOST = {"GImage:Data": losses.SECOND, "GAudio:Data": losses.SOUND, "GCamera:RelitInputImageData": losses.SECOND}
+OF_MAPS = re.compile(r"(?:hdrgm|HDR\w+|apdi|depth\w+|portrait\w+|semantic\w+):")  # how to read one
+# Long lists of numbers and identifiers, such as a raw developer's curves and strokes. Each item is judged alone.
+LISTS = re.compile(r"(?:crs|crss|xmpMM|xapMM|exif|tiff|mwg-rs|MP|darktable):|photoshop:DocumentAncestors")
 # The usual prefixes of those namespaces, for packets that choose others.
 PREFIXES = {
     "http://ns.adobe.com/xap/1.0/": "xmp",
@@ -27,26 +33,73 @@ PREFIXES = {
     "http://ns.google.com/photos/1.0/container/": "Container",
     "http://ns.google.com/photos/1.0/depthmap/": "GDepth",
     "http://ns.google.com/photos/1.0/image/": "GImage",
+    "http://ns.apple.com/pixeldatainfo/1.0/": "apdi",
 }
-BLOB = re.compile(r"(?<![^ ])[^ ]{512}")  # encoded data; prose has spaces or is not ASCII
+EMPTY = (
+    b'<x:xmpmeta xmlns:x="adobe:ns:meta/"><rdf:RDF xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#">'
+    b'<rdf:Description rdf:about=""/></rdf:RDF></x:xmpmeta>'
+)
+BEGIN, END = '<?xpacket begin="\ufeff" id="W5M0MpCehiHzreSzNTczkc9d"?>'.encode(), b'<?xpacket end="w"?>'
 
 
-def clean_xmp(packet: bytes, extension: bytes = b"") -> bytes:
+class Property(NamedTuple):
+    description: Element
+    name: str  # with the packet's own prefix
+    content: str | Element  # an attribute's value, or an element
+
+    @property
+    def values(self) -> list[str]:
+        """All the text in it, without the markup."""
+        return [self.content] if isinstance(self.content, str) else _texts(self.content)
+
+    @property
+    def size(self) -> int:
+        return len(self.content.encode() if isinstance(self.content, str) else tostring(self.content, "utf-8"))
+
+
+def clean_xmp(packet: bytes, extension: bytes = b"", *, of_map: bool = False) -> bytes:
     """One packet with the safe properties of a packet and its JPEG extension; the same bytes if all are safe."""
-    document = _parse(packet)
-    if document is None:
-        text = packet.decode("latin-1")
-        return b"" if holds_picture(packet) or GONE.search(text) or BLOB.search(text) else packet
-    more, roots = _parse(extension), document.getElementsByTagName("rdf:RDF")
-    if more and roots:
-        for description in _descriptions(more):
-            roots[0].appendChild(document.importNode(description, True))
-    usual = _usual_prefixes((packet + extension).decode("latin-1"))
-    gone = [(parent, node) for parent, node in _properties(document) if not _is_safe(node, usual)]
-    for parent, node in gone:
-        _remove(parent, node)
-    result = _serialise(document) if gone or more else packet
+    root = _parse(packet)
+    if root is None:
+        return packet if is_plain(packet) and not GONE.search(packet.decode("latin-1")) else b""
+    if (more := _parse(extension)) is not None:
+        next(root.iter("rdf:RDF")).extend(_descriptions(more))
+    usual, gone, unknown = _usual_prefixes((packet + extension).decode("latin-1")), [], []
+    for item in _properties(root):
+        prefix, _, local = item.name.partition(":")
+        name = f"{usual.get(prefix, prefix)}:{local}"
+        if of_map and OF_MAPS.match(name) and item.size < 8 * losses.SMALL:
+            continue
+        if GONE.match(name):
+            gone.append(item)
+            if name in LOST and any(item.values):
+                losses.note(LOST[name])
+        elif not (LISTS.match(name) and all(map(is_plain, item.values))):
+            unknown.append(item)
+    for item, plain in zip(unknown, are_plain([" ".join(item.values) for item in unknown]), strict=True):
+        if not plain:
+            gone.append(item)
+            losses.note_part("XMP property", item.name)
+    _remove(gone)
+    strays = _without_strays(root) or re.search(rb"<!--|<\?(?!xpacket|xml |adobe)", packet)  # the parser skips these
+    result = _serialise(root) if gone or strays or more is not None else packet
     return b"" if holds_picture(result) else result
+
+
+def with_properties(packet: bytes, properties: dict[str, str], *elements: Element) -> bytes:
+    """With simple properties, the `xmlns:` names that they need, and elements added."""
+    root = _parse(EMPTY) if (own := _parse(packet)) is None else own
+    assert root is not None
+    _descriptions(root)[0].attrib.update(properties)
+    _descriptions(root)[0].extend(elements)
+    return _serialise(root)
+
+
+def xmp_values(packet: bytes, prefix: str) -> dict[str, list[str]]:
+    """The properties of one namespace by their own names, each with its value or those of its list."""
+    root, usual = _parse(packet), _usual_prefixes(packet.decode("latin-1"))
+    named = [] if root is None else [(*item.name.partition(":"), item) for item in _properties(root)]
+    return {local: item.values for own, _, local, item in named if usual.get(own, own) == prefix}
 
 
 def xmp_value(packet: bytes, name: str) -> str:
@@ -65,18 +118,17 @@ def split_xmp(packet: bytes, limit: int) -> tuple[bytes, bytes, bytes]:
     if len(packet) <= limit:
         return packet, b"", b""
     main, rest = _parse(packet), _parse(packet)
-    if main is None or rest is None or not _descriptions(main):
+    if main is None or rest is None:
         return b"", b"", b""
-    excess = len(_serialise(main)) + 256 - limit
-    pairs = zip(_properties(main), _properties(rest), strict=True)
-    for in_main, in_rest in sorted(pairs, key=lambda pair: -len(_source(pair[0][1]))):
-        _remove(*(in_main if excess > 0 else in_rest))
-        excess -= len(_source(in_main[1]))
-    extension = rest.documentElement.toxml("utf-8")  # type: ignore[union-attr]
+    excess, gone = len(_serialise(main)) + 256 - limit, []
+    for in_main, in_rest in sorted(zip(_properties(main), _properties(rest), strict=True), key=lambda p: -p[0].size):
+        gone.append(in_main if excess > 0 else in_rest)
+        excess -= in_main.size
+    _remove(gone)
+    extension = tostring(rest, "utf-8")
     digest = hashlib.md5(extension, usedforsecurity=False).hexdigest().upper()
-    _descriptions(main)[0].setAttribute("xmlns:xmpNote", "http://ns.adobe.com/xmp/note/")
-    _descriptions(main)[0].setAttribute("xmpNote:HasExtendedXMP", digest)
-    return _serialise(main), extension, digest.encode()
+    link = {"xmlns:xmpNote": "http://ns.adobe.com/xmp/note/", "xmpNote:HasExtendedXMP": digest}
+    return with_properties(_serialise(main), link), extension, digest.encode()
 
 
 def _usual_prefixes(text: str) -> dict[str, str]:
@@ -84,54 +136,66 @@ def _usual_prefixes(text: str) -> dict[str, str]:
     return {prefix: PREFIXES.get(address, prefix) for prefix, address in bound}
 
 
-def _parse(packet: bytes) -> "Document | None":
+def _parse(packet: bytes) -> Element | None:
+    """None unless it has a description. Names keep their prefixes, which real packets do not always declare."""
     if not packet or b"<!DOCTYPE" in packet:
         return None
-    from xml.dom.expatbuilder import parseString
-    from xml.parsers.expat import ExpatError
-
+    parser, builder = expat.ParserCreate(), TreeBuilder()
+    parser.StartElementHandler, parser.EndElementHandler = builder.start, builder.end
+    parser.CharacterDataHandler = builder.data
     try:
-        return parseString(packet.strip(b"\0"), namespaces=False)
-    except (ExpatError, LookupError, ValueError):
+        parser.Parse(packet.strip(b"\0"), True)
+    except (expat.ExpatError, LookupError, ValueError):
         return None
+    return root if _descriptions(root := builder.close()) else None
 
 
-def _serialise(document: "Document") -> bytes:
-    return "".join(node.toxml() for node in document.childNodes).encode()
+def _serialise(root: Element) -> bytes:
+    return BEGIN + tostring(root, "utf-8") + END
 
 
-def _descriptions(document: "Document") -> "list[Element]":
-    roots = document.getElementsByTagName("rdf:RDF")
-    return [node for root in roots for node in root.childNodes if node.nodeType == node.ELEMENT_NODE]
+def _descriptions(root: Element) -> list[Element]:
+    return [description for rdf in root.iter("rdf:RDF") for description in rdf]
 
 
-def _properties(document: "Document") -> "Iterator[tuple[Element, Attr | Element]]":
-    for description in _descriptions(document):
-        attributes = [node for node in description.attributes.values() if not node.name.startswith(("xmlns", "rdf:"))]
-        children = [node for node in description.childNodes if node.nodeType == node.ELEMENT_NODE]
-        nodes: list[Attr | Element] = [*attributes, *children]
-        yield from ((description, node) for node in nodes)
+def _properties(root: Element) -> Iterator[Property]:
+    for description in _descriptions(root):
+        for name, value in description.items():
+            if not name.startswith(("xmlns", "rdf:")):
+                yield Property(description, name, value)
+        yield from (Property(description, child.tag, child) for child in description)
 
 
-def _source(node: "Attr | Element") -> bytes:
-    return (node.value if node.nodeType == node.ATTRIBUTE_NODE else node.toxml()).encode()
+def _texts(element: Element) -> list[str]:
+    parts = list(element.iter())
+    texts = [text for part in parts for name, text in part.items() if not name.startswith(("xml", "rdf:parseType"))]
+    return [text.strip() for text in (*texts, *element.itertext()) if text.strip()]
 
 
-def _remove(parent: "Element", node: "Attr | Element") -> None:
-    if node.nodeType == node.ATTRIBUTE_NODE:
-        parent.removeAttributeNode(node)
-    else:
-        parent.removeChild(node)
-    prefix = node.nodeName.partition(":")[0]
-    if parent.hasAttribute(f"xmlns:{prefix}") and not re.search(rf"[< ]{re.escape(prefix)}:", parent.toxml()):
-        parent.removeAttribute(f"xmlns:{prefix}")
+def _without_strays(root: Element) -> bool:
+    """Take out data that lies outside the properties, and say whether there was any."""
+    inside = {part for item in _properties(root) if isinstance(item.content, Element) for part in item.content.iter()}
+    found, descriptions = False, set(_descriptions(root))
+    for part in root.iter():
+        if not is_plain(part.tail or ""):
+            found, part.tail = True, None
+        if part not in inside and not is_plain(part.text or ""):
+            found, part.text = True, None
+        for name, value in part.items() if part not in inside and part not in descriptions else ():
+            if not is_plain(value):
+                found, part.attrib[name] = True, ""
+    return found
 
 
-def _is_safe(node: "Attr | Element", usual: dict[str, str]) -> bool:
-    prefix, _, name = node.nodeName.partition(":")
-    source = _source(node)
-    words = re.sub(rb"[<>\x80-\xff]", b" ", source).decode()
-    unknown = prefix not in ("dc", "exif", "tiff", "photoshop", "xmpRights")
-    return not (
-        GONE.match(f"{usual.get(prefix, prefix)}:{name}") or holds_picture(source) or (unknown and BLOB.search(words))
-    )
+def _remove(properties: Sequence[Property]) -> None:
+    """With the names of namespaces that nothing uses any more."""
+    elements = {item.content for item in properties if isinstance(item.content, Element)}
+    prefixes = {item.name.partition(":")[0] for item in properties}
+    for item in properties:
+        if isinstance(item.content, str):
+            item.description.attrib.pop(item.name, None)
+    for description in {item.description for item in properties}:
+        description[:] = [child for child in description if child not in elements]
+        used = {name.partition(":")[0] for part in description.iter() for name in (part.tag, *part.attrib)}
+        for prefix in prefixes - used:
+            description.attrib.pop(f"xmlns:{prefix}", None)

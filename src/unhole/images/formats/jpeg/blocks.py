@@ -15,7 +15,6 @@ _WAVES = np.cos(np.outer(np.arange(8), np.arange(8) + 0.5) * np.pi / 8) / np.sqr
 _ZIGZAG = sorted(range(64), key=lambda i: (i // 8 + i % 8, i // 8 if (i // 8 + i % 8) % 2 else i % 8))
 BASIS = np.kron(_WAVES, _WAVES)[_ZIGZAG].astype(np.float32)  # coefficients @ BASIS gives a block's samples
 YCC = np.array([[0.299, 0.587, 0.114], [-0.168736, -0.331264, 0.5], [0.5, -0.418688, -0.081312]], np.float32)
-MAX_SCANS = 500  # encoders write about ten, and each costs a pass over the picture
 FAINT = 0.85  # of a quantisation step
 
 
@@ -33,8 +32,6 @@ class Blocks:
     @classmethod
     def read(cls, frame: Frame, segments: list[Segment], *, blank: bool = False) -> "Blocks":
         """Decode every scan. Unlike libjpeg, which shows grey for what is missing, this refuses damaged data."""
-        if len(bodies(segments, SOS)) > MAX_SCANS:
-            raise UnholeError(f"it has more than {MAX_SCANS} scans")
         wide, tall = _unit(frame)
         rows, columns = -(-frame.height // (8 * tall)), -(-frame.width // (8 * wide))
         grids, total = [], 0

@@ -10,6 +10,8 @@ DHT, SOI, EOI, SOS, DQT, DRI, APP0, APP1, APP2, APP13, APP14, COM = b"\xc4\xd8\x
 FRAMES = set(range(0xC0, 0xD0)) - {DHT, 0xC8, 0xCC}
 PROGRESSIVE = 0xC2
 MARKER = re.compile(rb"\xff[^\x00\x01\xd0-\xd7\xff]")
+XMP, XMP_EXTENSION = b"http://ns.adobe.com/xap/1.0/\0", b"http://ns.adobe.com/xmp/extension/\0"
+MAX_SCANS = 500  # encoders write about ten, and each costs a pass over the picture
 ROOM = 65533  # for the body of one segment
 
 
@@ -30,11 +32,16 @@ class Frame(NamedTuple):
 
 def split(data: bytes) -> list[Segment]:
     """The segments of the first picture, to its end marker if it has one. What follows is left behind."""
-    segments, at = list[Segment](), 2
+    return stream_at(data, 0)[0]
+
+
+def stream_at(data: bytes, start: int) -> tuple[list[Segment], int]:
+    """The segments of the picture that starts here, and where it ends."""
+    segments, at = list[Segment](), start + 2
     while found := MARKER.search(data, at):
         marker, start = found[0][1], found.end()
         if marker == EOI:
-            return [*segments, Segment(EOI)]
+            return [*segments, Segment(EOI)], start
         if marker == SOI:
             break
         at = start + max(2, int.from_bytes(data[start : start + 2]))
@@ -46,7 +53,7 @@ def split(data: bytes) -> list[Segment]:
             scan = data[at : following.start() if following else None]
         segments.append(Segment(marker, body, scan))
         at += len(scan)
-    return segments
+    return segments, at
 
 
 def join(segments: list[Segment]) -> bytes:
@@ -66,6 +73,8 @@ def read_frame(segments: list[Segment]) -> Frame:
     headers = [segment for segment in segments if segment.marker in FRAMES]
     if len(headers) != 1 or not bodies(segments, SOS):
         raise UnholeError("it is cut short, or holds no picture")
+    if len(bodies(segments, SOS)) > MAX_SCANS:
+        raise UnholeError(f"it has more than {MAX_SCANS} scans")
     marker, body, _ = headers[0]
     bits, height, width, count = struct.unpack_from(">BHHB", body)
     components = [(name, both >> 4, both & 15, table) for name, both, table in struct.iter_unpack("3B", body[6:])]

@@ -13,3 +13,14 @@ SIGNATURES = (
 def holds_picture(data: bytes) -> bool:
     """Whether an encoded picture or video starts anywhere in `data`."""
     return any(re.search(signature, data) for signature in SIGNATURES)
+
+
+def without_jpegs(data: bytes) -> bytes:
+    """With zeros in place of each JPEG stream. One without an end runs to the end of the data."""
+    blanked, at = bytearray(data), 0
+    while table := re.compile(JPEG_TABLE).search(data, at):
+        head = data.rfind(b"\xd8\xff", max(0, table.start() - 64), table.start() + 1)
+        tail = data.find(b"\xff\xd9", scan) if (scan := data.find(b"\xff\xda", table.end())) >= 0 else -1
+        start, at = max(0, head - 1) if head >= 0 else table.start(), tail + 2 if tail >= 0 else len(data)
+        blanked[start:at] = bytes(at - start)
+    return bytes(blanked)
