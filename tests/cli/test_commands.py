@@ -147,3 +147,18 @@ def test_one_page_is_filled_and_each_mask_and_the_method_are_looked_up_once(run,
     wanted = unhole.inpaint(IMAGE, HOLE, "telea", avoid=AVOID, boxes=[(1, 1, 4, 4)], radius=5)
     with tifffile.TiffFile(tmp_path / "out.tif") as result:
         assert np.array_equal([page.asarray() for page in result.pages], [IMAGE, wanted])
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs signals")
+def test_ctrl_c_during_an_import_is_neither_lost_nor_a_traceback(tmp_path):
+    (tmp_path / "greedy.py").write_text(
+        "import contextlib, signal\nwith contextlib.suppress(KeyboardInterrupt): signal.raise_signal(signal.SIGINT)"
+    )
+    code = """
+import signal, time, unhole.cli
+signal.signal(signal.SIGINT, signal.default_int_handler)
+unhole.cli.app.command("wait")(lambda: time.sleep(20 * bool(__import__("greedy"))))
+unhole.cli.main()
+"""
+    done = subprocess.run([sys.executable, "-c", code, "wait"], cwd=tmp_path, capture_output=True, check=False)
+    assert (done.returncode, done.stderr) == (130, b"")

@@ -1,8 +1,13 @@
 """The `unhole` command. A command imports what it needs when it runs, so that `--help` is instant."""
 
 import gc
+import os
+import signal
 import sys
+import threading
+import traceback
 import warnings
+from types import FrameType
 from typing import Annotated
 
 import typer
@@ -56,9 +61,19 @@ def _root(
     """Remove anything from a picture, and change nothing else."""
 
 
+def _interrupt(number: int, frame: FrameType | None) -> None:
+    """Ctrl-C waits for an import to end: an extension module would turn it into an ImportError, or swallow it."""
+    if any(each.f_code.co_filename.startswith("<frozen importlib") for each, _ in traceback.walk_stack(frame)):
+        threading.Timer(0.05, os.kill, (os.getpid(), number)).start()
+    else:
+        raise KeyboardInterrupt
+
+
 def main() -> None:
     """Run the command. Bad input ends in its message and status 1, without a traceback."""
     gc.set_threshold(100_000)  # importing Numba makes that many objects, none of them garbage
+    if os.name == "posix" and signal.getsignal(signal.SIGINT) is signal.default_int_handler:
+        signal.signal(signal.SIGINT, _interrupt)  # on Windows, os.kill would end the process
     with warnings.catch_warnings():
         warnings.simplefilter("always", unhole.UnholeWarning)
         warnings.showwarning = lambda message, *_, **__: print(f"unhole: {message}", file=sys.stderr)
