@@ -105,6 +105,7 @@ def test_a_mistyped_name_gets_the_nearest(workplace, call, meant):
         lambda: unhole.repair_edges(IMAGE, HOLE & False),
         lambda: unhole.restore(IMAGE, ~disc(HOLE.shape, 6)),
         lambda: unhole.colorize(data.astronaut()[::4, ::4]),
+        lambda: unhole.extend_file("photo.jpg", "out.jpg", left=3, method="harmonic"),
         lambda: public(lambda: threads.each(errors.warn, "ab"))(),
     ],
 )

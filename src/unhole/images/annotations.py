@@ -15,7 +15,6 @@ from pathlib import PureWindowsPath
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
-from PIL import Image
 
 from unhole import checks
 from unhole.errors import UnholeError, warn
@@ -89,7 +88,7 @@ class Annotations:
 
     def drawn(self, labels: list[str], max_pixels: int) -> np.ndarray:
         """H×W booleans, of the regions with these labels, or else of all."""
-        from PIL import ImageDraw
+        from PIL import Image, ImageDraw
 
         (height, width), regions = self.shape(), self.entries[0].regions
         self._check(labels, self.categories or sorted({label for label, _ in regions}))
@@ -160,6 +159,8 @@ def _draw_labelme(pen: "ImageDraw", region: dict[str, Any], ink: int, max_pixels
     elif kind in ("line", "linestrip"):
         pen.line(points.ravel().tolist(), ink, LINE_WIDTH)
     elif kind == "mask":  # a picture of the part within a box
+        from PIL import Image
+
         part = decode_picture(io.BytesIO(base64.b64decode(region["mask"])), "a shape's mask", max_pixels=max_pixels)
         pen.bitmap(points.min(0).astype(int).tolist(), Image.fromarray(part.pixels[..., 0] > 0), ink)
     elif kind in ("polygon", "oriented_rectangle", "rotation"):

@@ -4,10 +4,9 @@ import os
 import re
 from collections.abc import Sequence
 from pathlib import Path
-from typing import IO
+from typing import IO, TYPE_CHECKING, Union
 
 import numpy as np
-from PIL.Image import Image
 
 from unhole.errors import UnholeError
 from unhole.images import strokes
@@ -17,7 +16,10 @@ from unhole.images.formats import TIFF
 from unhole.images.memory import from_array, from_pillow
 from unhole.images.picture import MAX_PIXELS, Picture, as_displayed, as_stored
 
-AnyMask = str | os.PathLike[str] | np.ndarray | Image | Picture | Annotations
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+AnyMask = Union[str, os.PathLike[str], np.ndarray, "Image", Picture, Annotations]
 Labels = str | int | Sequence[str | int]
 
 JSON = re.compile(rb"(?:\xef\xbb\xbf|\xff\xfe|\xfe\xff)?[\s\0]*[{[]")  # how such a file starts
@@ -109,7 +111,7 @@ def _decoded(mask: AnyMask, name: str, max_pixels: int) -> Picture | Annotations
             return read_picture(mask, max_pixels=max_pixels)
         with explained(f"Cannot read {mask}"), Path(mask).open("rb") as file:
             return _annotations(file, str(mask), max_pixels)
-    return from_pillow(mask) if isinstance(mask, Image) else from_array(mask, name=name)
+    return from_pillow(mask) if hasattr(mask, "getbands") else from_array(mask, name=name)  # type: ignore[arg-type]
 
 
 def _annotations(file: IO[bytes], name: str, max_pixels: int) -> Annotations:
