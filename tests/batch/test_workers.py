@@ -1,5 +1,6 @@
 """Real workers: their memory, and Ctrl-C."""
 
+import functools
 import os
 import signal
 import time
@@ -52,7 +53,8 @@ def test_a_failed_allocation_is_one_line(archive, inline, monkeypatch):
 def test_ctrl_c_while_the_workers_start_prints_no_traceback(archive):
     archive.add(*(f"{number}.png" for number in range(8)))
     line = "fill in mask.png -o out --workers 2 --method telea"
-    with archive.start(line, start_new_session=True) as process:
+    heeding = functools.partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # a background job inherits SIG_IGN
+    with archive.start(line, start_new_session=True, preexec_fn=heeding) as process:
         while not any("spawn_main" in " ".join(child.cmdline()) for child in psutil.Process(process.pid).children()):
             assert process.poll() is None
         time.sleep(0.1)  # into its imports

@@ -1,9 +1,11 @@
 import base64
+import io
 import json
 
 import numpy as np
 import pytest
 from images.kit import encoded
+from PIL import Image
 from PIL.PngImagePlugin import PngInfo
 from scenes import box
 from server.kit import HOLE, IMAGE, png, seen
@@ -91,6 +93,15 @@ def test_a_full_mask_leaves_nothing_of_the_picture(client):
     assert (seen(answer.content)[..., :3] == 127).all()
     assert np.array_equal(seen(answer.content)[..., 3], IMAGE[..., 0])
     assert "whole picture" in answer.headers["X-Warnings"]
+
+
+def test_a_gif_comes_back_as_one(client):
+    gif = encoded(IMAGE, "GIF")
+    answer = inpaint(client, image=f"data:image/gif;base64,{text(gif)}")
+    before, after = (np.asarray(Image.open(io.BytesIO(data)).convert("RGB")) for data in (gif, answer.content))
+    assert (answer.headers["Content-Type"], answer.content[:3]) == ("image/gif", b"GIF")
+    assert np.array_equal(after[~HOLE], before[~HOLE])
+    assert not np.array_equal(after[HOLE], before[HOLE])
 
 
 def test_the_format_stays_and_no_content_type_is_needed(client):
