@@ -2,12 +2,15 @@
 
 import contextlib
 import io
+import os
+import select
+import socket
 from pathlib import Path
 
 import numpy as np
 import pytest
 from PIL import Image
-from server.kit import BEARER, TOKEN, Opened, client_of, png, serving
+from server.kit import BEARER, TOKEN, Opened, client_of, command, png, serving
 
 from unhole import UnholeError
 from unhole.server.editor import selecting
@@ -47,14 +50,39 @@ def test_a_click_or_a_box_marks_the_rocket_from_one_embedding(tmp_path, monkeypa
     monkeypatch.setattr(Selector, "embed", lambda self, rgb: embedded.append(rgb.shape) or embed(self, rgb))
     rocket = np.asarray(enlarged("rocket-mask.png").convert("L")) > 127
     with opened(tmp_path, enlarged("rocket.jpg")) as document:
-        assert document.post("embed").status_code == 204
+        while not document.do("embed"):
+            pass
         for points in ([(1288, 1000)], [(1350, 1640), (1220, 500)]):
             document.do("draw", kind="object", points=points, margin=8)
             marked = document.mask()
             assert (marked & rocket).sum() / (marked | rocket).sum() > 0.6
-            document.do("draw", kind="object", points=points, margin=8, paint="erase")
+            document.do("draw", kind="object", points=points, margin=8, subtracts=True)
             assert not document.state["has_hole"]
     assert embedded == [(854, 1280, 3)]
+
+
+@needs_extra
+def test_a_download_that_stalls_holds_up_neither_saving_nor_the_exit(tmp_path):
+    with socket.create_server(("127.0.0.1", 0)) as hub:  # it takes connections, and never answers
+        address = f"http://127.0.0.1:{hub.getsockname()[1]}"
+        given = {
+            "HF_ENDPOINT": address,
+            "HF_HOME": str(tmp_path),
+            "HF_HUB_ETAG_TIMEOUT": "600",
+            "NO_PROXY": "127.0.0.1",
+        }
+        line = "edit", "--no-browser", "--port", 0, "--folder", tmp_path
+        with (
+            command(*line, env=os.environ | given | {"UNHOLE_TOKEN": TOKEN}) as (process, link),
+            client_of(link.partition("#")[0], headers=BEARER) as client,
+        ):
+            document = Opened(client)
+            while not select.select([hub], [], [], 0)[0]:
+                assert not document.do("embed")
+            assert "still loading" in document.post("draw", kind="object", points=[(5, 5)]).text
+            assert document.file()
+            process.terminate()
+            assert process.wait(60) == 0
 
 
 @needs_extra
@@ -79,5 +107,5 @@ def test_a_folder_without_a_model_is_named(tmp_path):
 def test_a_missing_extra_is_named(tmp_path, monkeypatch):
     monkeypatch.setattr(selecting, "installed", lambda: False)
     with opened(tmp_path, np.zeros((20, 20), np.uint8), select_model="never loaded") as document:
-        answer = document.post("draw", kind="object", points=[(5, 5)])
+        answer = document.post("embed")
         assert (answer.status_code, ".[select]" in answer.json()["detail"]) == (400, True)

@@ -1,6 +1,7 @@
 """What the editor does to a picture, through the routes that its page uses."""
 
 import io
+import tracemalloc
 
 import numpy as np
 import pytest
@@ -17,6 +18,16 @@ LEFT, RIGHT = ((30, 50), (20, 40)), ((40, 60), (80, 100))
 
 def area(*rectangles):
     return np.any([box(IMAGE.shape, *rectangle) for rectangle in rectangles], axis=0)
+
+
+def try_again(document, **how):
+    document.do("retry", **how)
+    document.do("choose", index=1)
+
+
+def seed(document):
+    history = document.client.store.find(document.id).history
+    return history.step(history.done[-1]).fill.seed
 
 
 def tiff(array, **options):
@@ -80,13 +91,51 @@ def test_guides_protection_and_growth_reach_the_fill(editor):
     document.rectangle(*LEFT)
     document.do("grow", pixels=4)
     document.do("fill")
-    marks = {"grow": 4, "sketch": area(guide), "avoid": area(kept)}
+    marks = {"grow": 4, "sketch": area(guide, far), "avoid": area(kept)}
     assert np.array_equal(document.pixels(), unhole.inpaint(IMAGE, area(LEFT), **marks))
-    assert np.array_equal(seen(document.view("marks").content) > 0, area(kept, far))  # the rest is used up
-    document.do("retry")
-    assert np.array_equal(document.pixels(), unhole.inpaint(IMAGE, area(LEFT), seed=1, **marks))
-    document.do("retry", method="telea")
+    assert np.array_equal(seen(document.view("marks").content) > 0, area(kept, guide, far))
+    try_again(document)
+    assert np.array_equal(document.pixels(), unhole.inpaint(IMAGE, area(LEFT), seed=seed(document), **marks))
+    try_again(document, method="telea")
     assert np.array_equal(document.pixels(), unhole.inpaint(IMAGE, area(LEFT), "telea", grow=4, avoid=area(kept)))
+
+
+def test_only_recent_holes_that_a_stroke_touches_are_filled_again(editor):
+    document, far, bridge = Opened(editor), ((70, 90), (20, 40)), ((42, 48), (40, 80))
+    document.rectangle(*LEFT)
+    document.rectangle(*far, method="harmonic")
+    document.rectangle(*RIGHT, method="harmonic")
+    document.rectangle(*bridge, method="telea")
+    wanted = unhole.inpaint(unhole.inpaint(IMAGE, area(far), "harmonic"), area(LEFT, RIGHT, bridge), "telea")
+    assert np.array_equal(document.pixels(), wanted)
+    document.rectangle(*(spot := ((35, 40), (25, 30))), method="harmonic")  # a touch-up
+    assert np.array_equal(document.pixels(), unhole.inpaint(wanted, area(spot), "harmonic"))
+
+
+def test_a_loop_may_close_outside_the_picture_but_a_painted_frame_is_no_loop(editor):
+    document, loop = Opened(editor), [(40, 20), (9000, -500), (9000, 700), (40, 70)]
+    document.do("draw", kind="lasso", points=2 * loop)
+    assert document.mask()[22:68, 42:].all() and not document.mask()[:, :39].any()
+    document.do("clear")
+    document.stroke(*loop, loop[0], size=4)
+    assert document.mask()[22:68, 42:].all()
+    document.do("clear")
+    document.stroke((0, 0), (128, 0), (128, 96), (0, 96), (0, 0), size=8)
+    document.stroke((30, 30), (90, 30), (90, 60), (30, 60), size=4)
+    assert not document.mask()[35:55, 10:85].any()
+
+
+def test_a_stroke_does_not_copy_the_picture(editor):
+    image = np.tile(photo((500, 500)).astype(np.uint16) * 257, (6, 6, 1))
+    document = Opened(editor, tiff(image))
+    document.stroke((100, 100), method="harmonic")
+    tracemalloc.start()
+    try:
+        document.stroke((1500, 1500), (1540, 1520), method="harmonic")
+        peak = tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+    assert peak < image.nbytes / 3
 
 
 def test_undo_and_redo_retrace_every_step(editor):
@@ -100,7 +149,7 @@ def test_undo_and_redo_retrace_every_step(editor):
         lambda: document.rectangle(*LEFT, method="telea"),
         lambda: document.rectangle(*RIGHT),
         lambda: document.do("fill"),
-        lambda: document.do("retry", method="harmonic"),
+        lambda: try_again(document, method="harmonic"),
     ):
         action()
         states.append(now())
@@ -141,7 +190,7 @@ def test_a_jpeg_is_encoded_once_and_as_the_library_would(editor, tmp_path):
     document = Opened(editor, source.read_bytes())
     for rectangle in (LEFT, RIGHT):
         document.rectangle(*rectangle, method="auto")
-        document.do("retry", method="harmonic")
+        try_again(document, method="harmonic")
         document.file()
     unhole.inpaint_file(source, area(LEFT, RIGHT), tmp_path / "out.jpg", "harmonic")
     assert document.file() == (tmp_path / "out.jpg").read_bytes()
@@ -170,9 +219,9 @@ def test_any_picture_is_shown_saved_and_given_as_a_layer(editor, tmp_path, kind)
     assert error(shown, saved).max() <= 1  # measurements are stretched by their range, which the fill may change
     assert seen(document.view("original").content)[..., :3].std() > 10
 
-    layer, channels = decoded(document.file(what="layer")), original.pixels.shape[2]
+    layer, channels = decoded(document.file(what="layer")), original.alpha or original.pixels.shape[2]
     assert (layer.pixels.dtype, layer.metadata.icc) == (original.pixels.dtype, original.metadata.icc)
-    assert np.array_equal(layer.pixels[hole][:, :channels], document.pixels()[hole])
+    assert np.array_equal(layer.pixels[hole][:, :channels], document.pixels()[hole][:, :channels])
     assert layer.pixels[hole][:, layer.alpha].all() and not layer.pixels[~hole].any()
 
 

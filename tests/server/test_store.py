@@ -6,6 +6,7 @@ import stat
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
+import psutil
 from scenes import photo
 from server.kit import IMAGE, Opened, png
 
@@ -29,10 +30,10 @@ def test_documents_that_do_not_fit_leave_memory_and_lose_nothing(serve, tmp_path
     first = edited(editor, photo((300, 300)))
     first.rectangle((50, 70), (50, 70))
     first.rectangle((80, 90), (80, 90))
-    before = first.do("undo") | {"changed": {}}, first.file(), first.view("marks").content
+    before = first.do("undo")["revision"], first.file(), first.view("marks").content
     second = edited(editor, photo((300, 300), seed=1))
     assert in_memory(editor) == [second.id]
-    assert (first.state, first.file(), first.view("marks").content) == before
+    assert (first.state["revision"], first.file(), first.view("marks").content) == before
     assert in_memory(editor) == [first.id]
     monkeypatch.setattr(storing, "IDLE", -1)
     editor.store.spill()
@@ -58,32 +59,23 @@ def test_documents_that_push_each_other_out_are_not_crossed(serve, tmp_path):
 
 
 def test_only_unsaved_edits_are_kept_for_long(editor, monkeypatch):
-    _, saved, unsaved = Opened(editor), edited(editor), edited(editor)
-    assert saved.do("saved", revision=saved.state["revision"] - 1)["unsaved"]
-    assert not saved.do("saved", revision=saved.state["revision"])["unsaved"]
+    _, discarded, older, newer, unsaved = Opened(editor), *(edited(editor) for _ in range(4))
+    editor.post(f"{discarded.path}/discard", params={"revision": discarded.state["revision"]}).raise_for_status()
+    for document in (older, newer):
+        history = editor.store.find(document.id).history
+        history.note(saved=history.facts.position)
     editor.store.close()
-    for grace, kept in ((3600, {saved.id, unsaved.id}), (-1, {unsaved.id})):
-        monkeypatch.setattr(storing, "GRACE", grace)
+    for grace, most, kept in ((60, 2, [older, newer]), (60, 1, [newer]), (-1, 1, [])):
+        monkeypatch.setitem(storing.GRACE, "sent", grace)
+        monkeypatch.setattr(storing, "MOST", most)
         Store(editor.store.folder, Settings()).close()
-        assert {path.name for path in editor.store.folder.iterdir()} == kept
+        assert {path.name for path in editor.store.folder.iterdir()} == {each.id for each in (unsaved, *kept)}
 
 
-def test_at_the_limit_a_saved_document_makes_room_and_an_unsaved_one_does_not(editor, monkeypatch):
-    monkeypatch.setattr(storing, "MOST", 2)
-    first, spare = edited(editor), Opened(editor)
-    assert editor.post("/api/documents", files={"file": b"not a picture"}).status_code == 400
-    assert editor.get(spare.path).status_code == 200
-    edited(editor)
-    assert (editor.get(first.path).status_code, editor.get(spare.path).status_code) == (200, 404)
-    assert "Save or discard" in editor.post("/api/documents", files={"file": png(IMAGE)}).text
-
-
-def test_documents_are_private_and_a_second_editor_leaves_them_alone(tmp_path):
+def test_documents_are_private_hold_no_file_open_and_leave_other_files_alone(tmp_path):
     (tmp_path / "mine.txt").touch()
-    with contextlib.closing(Store(tmp_path, Settings())) as first:
-        document = first.add(io.BytesIO(png(IMAGE)), "in.png")
-        assert stat.S_IMODE(document.original.parent.stat().st_mode) == 0o700
-        with contextlib.closing(Store(tmp_path, Settings())) as second:
-            assert not second.documents
-        assert document.original.exists()
+    with contextlib.closing(Store(tmp_path, Settings())) as store:
+        document = store.add(io.BytesIO(png(IMAGE)), "in.png")
+        assert stat.S_IMODE(document.folder.stat().st_mode) == 0o700
+        assert not [file for file in psutil.Process().open_files() if file.path.startswith(str(tmp_path))]
     assert [path.name for path in tmp_path.iterdir()] == ["mine.txt"]

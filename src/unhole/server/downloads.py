@@ -14,7 +14,7 @@ from fastapi.responses import StreamingResponse
 
 from unhole import images
 from unhole.errors import UnholeError
-from unhole.images.formats import FORMATS, Format
+from unhole.images.formats import FORMATS, SUFFIXES, Format, result_format
 from unhole.server.work import heard
 
 CHUNK = 2**20
@@ -31,7 +31,7 @@ def documented(**headers: str) -> dict[int | str, dict[str, Any]]:
     file = {"schema": {"type": "string", "format": "binary"}}
     return {
         200: {
-            "description": "The filled picture: the file itself, not JSON.",
+            "description": "The result: the file itself, not JSON.",
             "content": {f"image/{name}": file for name in BY_NAME},
             "headers": {name: {"description": text, "schema": {"type": "string"}} for name, text in headers.items()},
         }
@@ -39,14 +39,18 @@ def documented(**headers: str) -> dict[int | str, dict[str, Any]]:
 
 
 def plain_name(given: str | None) -> str:
-    """A client's name for a file, without folders and control characters. It is only ever shown, never opened."""
+    """A client's name for a file, without folders and control characters."""
     name = re.split(r"[/\\]", given or "")[-1]
-    return "".join(letter for letter in name if letter.isprintable()).strip(" .")[-150:] or "picture"
+    return printable(name).strip(" .")[-150:] or "picture"
+
+
+def printable(text: str) -> str:
+    return "".join(letter for letter in text if letter.isprintable())
 
 
 def chosen_format(picture: images.Picture, name: str | None) -> Format:
     """The format with this name, or else the picture's own, if it can hold the picture."""
-    target = BY_NAME[(name or picture.format or "").lower()]
+    target = BY_NAME[name.lower()] if name else result_format(picture.format)
     images.check_format(picture, target, "the result")
     return target
 
@@ -60,18 +64,32 @@ def formats_for(picture: images.Picture) -> list[str]:
     return names
 
 
+def result_name(name: str, target: Format, ending: str) -> str:
+    """A file's name with an ending, in this format. Only a picture's suffix is one: `2026.07.14 beach` has none."""
+    suffix = PurePosixPath(name).suffix
+    stem = name.removesuffix(suffix) if suffix.lower() in SUFFIXES else name
+    return f"{stem}{ending and '-'}{ending}{suffix if suffix.lower() in target.suffixes else target.suffixes[0]}"
+
+
+def media_type(target: Format) -> str:
+    return f"image/{target.name.lower()}"
+
+
+def attachment(name: str, size: int) -> dict[str, str]:
+    """The headers of a file that is to be saved."""
+    fallback = re.sub(r"[^\w.-]", "_", name, flags=re.ASCII)
+    return {
+        "Content-Disposition": f"attachment; filename=\"{fallback}\"; filename*=UTF-8''{quote(name, safe='')}",
+        "Content-Length": str(size),
+    }
+
+
 def download(
     picture: images.Picture, pixels: np.ndarray, changed: np.ndarray, target: Format, name: str, ending: str = "filled"
 ) -> StreamingResponse:
     """The picture with new pixels, to be saved under its name and an ending."""
     pieces = [memoryview(piece) for piece in images.encode_picture(picture, pixels, changed, target, "the result")]
-    path = PurePosixPath(name)
-    name = f"{path.stem}-{ending}{path.suffix if path.suffix.lower() in target.suffixes else target.suffixes[0]}"
-    fallback = re.sub(r"[^\w.-]", "_", name, flags=re.ASCII)
-    headers = {
-        "Content-Disposition": f"attachment; filename=\"{fallback}\"; filename*=UTF-8''{quote(name, safe='')}",
-        "Content-Length": str(sum(piece.nbytes for piece in pieces)),
-    }
+    headers = attachment(result_name(name, target, ending), sum(piece.nbytes for piece in pieces))
     if heard():
         headers["X-Warnings"] = json.dumps(heard())
 
@@ -80,4 +98,4 @@ def download(
             for start in range(0, len(piece), CHUNK):
                 yield bytes(piece[start : start + CHUNK])
 
-    return StreamingResponse(chunks(), headers=headers, media_type=f"image/{target.name.lower()}")
+    return StreamingResponse(chunks(), headers=headers, media_type=media_type(target))

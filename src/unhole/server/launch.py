@@ -5,14 +5,14 @@ import html
 import tempfile
 import threading
 import webbrowser
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 
 LIFETIME = 60  # seconds
 
 
 @contextlib.contextmanager
-def browser(link: str, otherwise: Callable[[], None]) -> Iterator[None]:
+def private_page(link: str) -> Iterator[Path | None]:
     """Every user can read a browser's command line, so it is given a private file that leads to the link.
 
     The file lies in the home folder, because a browser in a Snap can read neither hidden nor temporary folders.
@@ -22,20 +22,18 @@ def browser(link: str, otherwise: Callable[[], None]) -> Iterator[None]:
         with tempfile.NamedTemporaryFile("w", prefix="unhole-", suffix=".html", dir=Path.home(), delete=False) as file:
             file.write(page)
     except OSError:
-        otherwise()
-        yield
+        yield None
         return
     path = Path(file.name)
     removal = threading.Timer(LIFETIME, path.unlink, [True])
     removal.start()
-
-    def show() -> None:
-        if not webbrowser.open(path.as_uri()):
-            otherwise()
-
-    threading.Thread(target=show, daemon=True).start()  # some browsers do not return until they are closed
     try:
-        yield
+        yield path
     finally:
         removal.cancel()
         path.unlink(missing_ok=True)
+
+
+def show(page: Path | None) -> bool:
+    """Whether a browser was started. Some do not return until they are closed."""
+    return page is not None and webbrowser.open(page.as_uri())

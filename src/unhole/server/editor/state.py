@@ -3,9 +3,12 @@
 from pydantic import BaseModel
 
 from unhole.geometry import Box
-from unhole.server.editor.document import Changes, Document
-from unhole.server.editor.edits import usual_margin
-from unhole.server.editor.history import FILL, JOB
+from unhole.server.downloads import printable
+from unhole.server.editor.document import Changes, Document, Standing
+from unhole.server.editor.marking import usual_margin
+from unhole.server.editor.retrying import standing_offer
+from unhole.server.editor.step import AVOID, GUIDE, HOLE, Kind
+from unhole.server.editor.wording import reworded
 from unhole.server.work import heard
 
 
@@ -15,15 +18,25 @@ class Summary(BaseModel):
     id: str
     name: str
     modified: float
-    edited: bool
-    unsaved: bool
+    position: int  # when this changes, so may the thumbnail
+    revision: int
+    edited: bool  # it has steps, though they may be undone
+    standing: Standing
+    discarded: bool
 
     @classmethod
     def of(cls, document: Document) -> "Summary":
-        history, facts = document.history, document.history.facts
-        return cls(
-            id=document.id, name=facts.name, modified=facts.modified, edited=bool(history.ids), unsaved=history.unsaved
-        )
+        facts = document.history.facts
+        known = {name: getattr(document, name) for name in ("id", "revision", "standing")}
+        return cls(**facts._asdict(), **known, edited=bool(document.history.ids))
+
+
+class Offered(BaseModel):
+    """The fills of Try again, of which the first is the one from before."""
+
+    count: int
+    chosen: int
+    serial: int  # tells one offer from the next
 
 
 class State(Summary):
@@ -33,40 +46,53 @@ class State(Summary):
     format: str
     bits: int
     lossless: bool
+    keeps_blocks: bool  # saved as the JPEG that it is, most of it is not encoded again
     formats: list[str]  # those that can hold it
+    output: str | None  # the folder to which saving writes
     margin: int
-    revision: int
-    changed: Changes  # since the revision before
+    since: int  # the revision that `changed` starts from
+    changed: Changes
+    pixels: str  # when this changes, so have they
     marked: Box
     has_hole: bool
+    has_guide: bool
+    has_protection: bool
     has_fill: bool
     can_retry: bool
+    offer: Offered | None
     jobs: list[int]  # when these change, so may the whole picture and its size
     can_undo: bool
     can_redo: bool
     warnings: list[str]
 
 
-def state(document: Document, changed: Changes | None = None) -> State:
-    sheet, history = document.sheet, document.history
+def state(document: Document, changed: Changes | None = None, since: int | None = None) -> State:
+    working, history, offer = document.working, document.history, standing_offer(document)
+    picture, made = working.picture, history.done_of(Kind.FILL, Kind.JOB)
     return State(
         **Summary.of(document).model_dump(),
-        width=sheet.box.right,
-        height=sheet.box.bottom,
-        levels=len(sheet.views["picture"].levels),
-        format=sheet.picture.format or "",
-        bits=sheet.picture.bits,
-        lossless=sheet.picture.lossless,
-        formats=sheet.formats,
-        margin=usual_margin(sheet),
-        revision=document.revision,
+        width=working.box.right,
+        height=working.box.bottom,
+        levels=len(working.views["picture"].levels),
+        format=picture.format or "",
+        bits=picture.bits,
+        lossless=picture.lossless,
+        keeps_blocks=picture.format == "JPEG" and not (picture.rebuilt or working.retoned),
+        formats=working.formats,
+        output=printable(str(document.output)) if document.output else None,
+        margin=usual_margin(working),
+        since=since or document.revision,
         changed=changed or {},
-        marked=sheet.marked,
-        has_hole=sheet.has_hole,
-        has_fill=FILL in map(history.ids.get, history.done),
-        can_retry=history.last_fill is not None,
-        jobs=[number for number in history.done if history.ids[number] == JOB],
+        pixels=f"{history.done_of(Kind.JOB)} {working.version}",
+        marked=working.marked,
+        has_hole=working.has(HOLE),
+        has_guide=working.has(GUIDE),
+        has_protection=working.has(AVOID),
+        has_fill=bool(history.done_of(Kind.FILL)),
+        can_retry=bool(made) and (history.ids[made[-1]] == Kind.FILL or working.just_extended),
+        offer=Offered(count=len(offer.steps), chosen=offer.chosen, serial=offer.serial) if offer else None,
+        jobs=history.done_of(Kind.JOB),
         can_undo=bool(history.done),
         can_redo=bool(history.undone),
-        warnings=heard(),
+        warnings=list(dict.fromkeys(map(reworded, heard()))),
     )

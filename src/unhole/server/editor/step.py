@@ -1,6 +1,7 @@
 """One change to a document, holding enough to be made again or taken back."""
 
 import io
+from enum import IntEnum
 from typing import Any, NamedTuple
 
 import imagecodecs
@@ -9,36 +10,54 @@ import numpy as np
 from unhole.geometry import Box
 from unhole.images import Reshape
 
-HOLE, GUIDE, AVOID = np.uint8(1), np.uint8(2), np.uint8(4)  # the bits of a pixel's marks
+# The bits of a pixel's marks. PROPOSED goes with HOLE where the user did not draw it, and has yet to approve it.
+HOLE, GUIDE, AVOID, PROPOSED = np.uint8(1), np.uint8(2), np.uint8(4), np.uint8(8)
 NOWHERE = Box(0, 0, 0, 0)
+# Format 1 stored arrays by position. Its arr_3 held the guide lines that a fill had used up.
+FORMAT_1 = {"arr_0": "box", "arr_1": "flips", "arr_2": "hole", "arr_4": "before", "arr_5": "after", "arr_6": "seed"}
+
+
+class Kind(IntEnum):
+    """Histories store these numbers."""
+
+    MARKS = 0
+    FILL = 1
+    JOB = 2  # on the whole picture
+    REFILL = 3  # another fill of the last hole or border
+    GIVE_BACK = 4  # pixels of the last fill return, because they are now protected
 
 
 class Fill(NamedTuple):
-    hole: np.ndarray  # booleans over the step's box, as are the guides
-    guides: np.ndarray
+    hole: np.ndarray  # booleans over the step's box
     before: np.ndarray  # the hole's pixels, N×C
     after: np.ndarray
-    seed: np.ndarray  # of no dimensions
+    seed: int = 0
+    origin: np.ndarray | None = None  # if it takes the place of earlier fills: the pixels before any of them
 
 
 class Step(NamedTuple):
     box: Box
     flips: np.ndarray  # the bits of the marks that change, over the box
     fill: Fill | None = None
-    reshape: Reshape | None = None  # of a job on the whole picture, which comes first; its fill has no `before`
+    reshape: Reshape | None = None  # of a job, which comes first; its fill has no `before`
+    kind: Kind = Kind.MARKS
 
     def packed(self) -> bytes:
+        """All but the kind."""
+        parts: dict[str, Any] = {"box": self.box, "flips": self.flips, "reshape": self.reshape}
+        parts |= self.fill._asdict() if self.fill else {}
         file = io.BytesIO()
-        job: dict[str, Any] = {} if self.reshape is None else {"reshape": np.array(self.reshape)}
-        np.savez(file, np.array(self.box), self.flips, *(self.fill or ()), **job)
+        np.savez(file, **{name: part for name, part in parts.items() if part is not None})
         return bytes(imagecodecs.zstd_encode(file.getvalue(), 1))
 
     @classmethod
-    def unpacked(cls, data: bytes) -> "Step":
-        arrays = dict(np.load(io.BytesIO(imagecodecs.zstd_decode(data))))
-        reshape = Reshape(*arrays.pop("reshape").tolist()) if "reshape" in arrays else None
-        box, flips, *fill = arrays.values()
-        return cls(Box(*box.tolist()), flips, Fill(*fill) if fill else None, reshape)
+    def unpacked(cls, kind: Kind, data: bytes) -> "Step":
+        stored = np.load(io.BytesIO(imagecodecs.zstd_decode(data)))
+        parts = {FORMAT_1.get(name, name): part for name, part in stored.items()}
+        reshape, fill = Reshape(*parts["reshape"].tolist()) if "reshape" in parts else None, None
+        if "hole" in parts:
+            fill = Fill(parts["hole"], parts["before"], parts["after"], int(parts["seed"]), parts.get("origin"))
+        return cls(Box(*parts["box"].tolist()), parts["flips"], fill, reshape, kind)
 
 
 def union(first: Box, second: Box) -> Box:
@@ -46,13 +65,24 @@ def union(first: Box, second: Box) -> Box:
     return first.joined(second) if first.area and second.area else max(first, second, key=lambda box: box.area)
 
 
+def overlap(first: Box, second: Box) -> Box:
+    box = Box(*map(max, first[:2], second[:2]), *map(min, first[2:], second[2:]))
+    return box if min(box.shape) > 0 else NOWHERE
+
+
 def extent(mask: np.ndarray, box: Box) -> Box:
     """Where in the picture a mask that lies over `box` is set."""
     return Box.around(mask).moved(box.top, box.left) if mask.any() else NOWHERE
 
 
+def inside(box: Box, outer: Box) -> tuple[slice, slice]:
+    """Where a box lies in an array over `outer`."""
+    return box.moved(-outer.top, -outer.left).slices
+
+
 def placed(mask: np.ndarray, box: Box, within: Box) -> np.ndarray:
-    """A mask over `box`, as one over a box round it."""
-    larger = np.zeros(within.shape, mask.dtype)
-    larger[box.moved(-within.top, -within.left).slices] = mask
-    return larger
+    """A mask over `box`, as one over another box."""
+    moved = np.zeros(within.shape, mask.dtype)
+    if (shared := overlap(box, within)).area:
+        moved[inside(shared, within)] = mask[inside(shared, box)]
+    return moved

@@ -1,26 +1,39 @@
 // Turn the pointer's path into a shape, and send it.
 
 import { $ } from "./dom.js";
+import { notify } from "./notices.js";
+import { TOOLS } from "./tools.js";
 
 const CLICK = 6; // CSS pixels: a shorter drag is a click
+const MOST_POINTS = 20_000;
 
 export class Drawing {
   #shape = null;
   #tool = null;
   #place = null;
 
-  constructor(session, toolbox, options) {
-    Object.assign(this, { session, toolbox, options, stage: session.stage });
+  constructor(session, toolbox, options, selecting) {
+    Object.assign(this, { session, toolbox, options, selecting, stage: session.stage });
+    for (const type of ["leave", "job"]) session.addEventListener(type, () => this.cancel());
   }
 
-  // False if the tool does not draw.
-  begin(point, erases) {
-    const { kind, sized, paint: own } = (this.#tool = this.toolbox.current);
-    if (!kind) return false;
-    const paint = erases ? "erase" : own;
-    const size = sized || erases ? this.options.size : this.#guideWidth;
+  // Space is held, or the Move tool is in the hand.
+  get isPaused() {
+    return !this.toolbox.current.kind;
+  }
+
+  // False if nothing is drawn. A pen's eraser `erases` any paint; Alt `subtracts` the tool's own.
+  begin(point, { erases, subtracts }) {
+    if (this.isPaused || !this.session.isEditable) return false;
+    if (this.stage.comparing) {
+      notify("This is the original. Let go of Compare to edit.");
+      return false;
+    }
+    const { kind, sized, paint } = (this.#tool = erases ? TOOLS.eraser : this.toolbox.current);
+    const { width, height } = this.session.state;
+    const size = sized || subtracts ? this.options.size : this.#guideWidth;
     const margin = paint === "hole" ? this.options.margin : 0;
-    this.#shape = { kind, paint, margin, points: [point], ...(kind === "stroke" && { size }) };
+    this.#shape = { kind, paint, subtracts, margin, points: [point], drawn_on: [width, height], ...(kind === "stroke" && { size }) };
     this.stage.shapes.add(this.#shape);
     this.stage.redraw(true);
     return true;
@@ -31,23 +44,25 @@ export class Drawing {
     const { kind, points } = this.#shape;
     if (kind === "rectangle" || kind === "object") points.splice(1, 1, ...(this.#isNear(point, points[0], CLICK) ? [] : [point]));
     else if (!this.#isNear(point, points.at(-1), 1)) points.push(point);
+    if (points.length > MOST_POINTS) this.#shape.points = points.filter((_, i) => i % 2 === 0);
     this.stage.redraw(true);
   }
 
-  finish({ shiftKey }) {
-    const shape = this.#shape;
+  // With `onlyMarks`, nothing is filled yet.
+  async finish(onlyMarks) {
+    const [shape, tool] = [this.#shape, this.#tool];
     const fewest = { lasso: 3, rectangle: 2 }[shape?.kind] ?? 1;
     if (!shape || shape.points.length < fewest) return this.cancel();
     this.#shape = null;
-    const fills = this.#tool.fills && shape.paint === "hole" && this.options.atOnce && !shiftKey;
+    if (shape.kind === "object" && !(await this.selecting.ready())) return this.stage.forget(shape);
+    const fills = tool.fills && !shape.subtracts && this.options.atOnce && !onlyMarks;
     const label = fills ? "Removing…" : shape.kind === "object" ? "Finding the object…" : "Marking…";
-    this.session.act(label, "draw", { ...shape, method: fills ? this.options.method : null }, shape);
+    this.session.act(label, "draw", { ...shape, ...(fills && this.options.filler) }, shape);
   }
 
   cancel() {
-    this.stage.shapes.delete(this.#shape);
+    this.stage.forget(this.#shape);
     this.#shape = null;
-    this.stage.redraw(true);
   }
 
   // Show the size of what the brush would cover, at a place on the stage or where it last was.

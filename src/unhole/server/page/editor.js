@@ -2,38 +2,43 @@
 
 import { json } from "./api.js";
 import { bind } from "./bindings.js";
+import { Chooser } from "./chooser.js";
 import { commands } from "./commands.js";
 import { $, icon } from "./dom.js";
 import { Drawing } from "./drawing.js";
 import { followGestures } from "./gestures.js";
 import { describe, offerThemes } from "./header.js";
-import { jobs } from "./jobs.js";
-import { Library } from "./library.js";
+import { jobs, pickColour } from "./jobs.js";
+import { inLink, Library, linkedDocument } from "./library.js";
 import { complain, notify } from "./notices.js";
 import { Options } from "./options.js";
+import { dismiss, offerPanel } from "./panel.js";
+import { offerPicking } from "./picking.js";
 import { remember } from "./preferences.js";
 import { listWaysToSave } from "./saving.js";
-import { prepareSelecting } from "./selecting.js";
+import { Selecting } from "./selecting.js";
 import { Session } from "./session.js";
 import { Stage } from "./stage.js";
+import { Strip } from "./strip.js";
 import { Toolbox } from "./tools.js";
 
 async function start() {
-  const link = new URLSearchParams(location.hash.slice(1));
-  const id = link.get("document")?.match(/^\w+$/)?.[0] ?? null;
-  if (link.has("key")) {
-    await json("GET", "methods", null, link.get("key")); // or any site could replace the token with a wrong one
-    remember("token", link.get("key"));
+  const [token, id] = [inLink("key"), linkedDocument()];
+  if (token !== null) {
+    await json("GET", "methods", null, { token }); // or any site could replace the token with a wrong one
+    remember("token", token);
     history.replaceState(null, "", id ? `#document=${id}` : location.pathname);
   }
   const [config, methods] = await Promise.all([json("GET", "documents"), json("GET", "methods")]);
   const stage = new Stage(config);
   const session = new Session(stage);
-  const [toolbox, options] = [new Toolbox(), new Options(methods)];
-  const drawing = new Drawing(session, toolbox, options);
-  followGestures(stage, drawing);
-  prepareSelecting(session, toolbox, config);
-  bind([...commands({ session, toolbox, options, drawing }), ...jobs(session)], session);
+  const [toolbox, options, chooser] = [new Toolbox(), new Options(methods), new Chooser(session)];
+  const drawing = new Drawing(session, toolbox, options, new Selecting(session, toolbox, config));
+  const strip = new Strip(session, (id) => library.show(id));
+  const library = new Library(session, config, (summary, beside) => strip.add(summary, beside));
+  followGestures(stage, drawing, (point) => dismiss() || (!drawing.isPaused && pickColour(session, point)));
+  offerPicking(config, { open: (...given) => library.open(...given), mask: (file) => session.act("Reading the mask…", "import", file) });
+  bind([...commands({ session, toolbox, options, drawing, chooser, library, strip }), ...jobs(session, options)], session);
 
   session.addEventListener("change", () => describe(session));
   session.addEventListener("open", () => {
@@ -51,17 +56,21 @@ async function start() {
     $("#actual").textContent = `${Math.round(100 * stage.camera.scale)}%`;
     drawing.hover();
   };
-  $("#settings").onclick = ({ currentTarget: button }) => (button.ariaExpanded = String(button.ariaExpanded !== "true"));
-  addEventListener("beforeunload", (event) => (session.pending || session.state?.unsaved) && event.preventDefault());
+  addEventListener("beforeunload", (event) => (session.pending || library.adding || session.state?.standing === "unsaved") && event.preventDefault());
+  // Another tab may have moved on.
+  addEventListener("visibilitychange", () => document.hidden || session.pending || session.refresh().catch(complain));
 
-  await new Library(session, config).show(id);
-  const others = config.documents.filter((other) => other.unsaved && other.id !== id);
-  if (link.has("key") && id && others.length) notify(`You have unsaved edits to ${others[0].name}. The logo leads back to them.`);
+  await library.show(id);
+  if (token === null || !id) return;
+  library.offerAfresh();
+  const other = config.documents.find(({ standing, discarded, id: its }) => standing === "unsaved" && !discarded && its !== id);
+  if (other) notify(`You have unsaved edits to ${other.name}.`, { offer: ["Show all", () => $("#home").click()] });
 }
 
 for (const button of document.querySelectorAll("[data-icon]")) button.prepend(icon(button.dataset.icon));
-addEventListener("hashchange", () => location.reload()); // a new link was pasted into this tab
+addEventListener("hashchange", () => inLink("key") !== null && location.reload()); // a new link was pasted into this tab
 offerThemes();
+offerPanel();
 start().catch((error) => {
   document.body.dataset.screen = "locked";
   if (error.status !== 401) complain(error);

@@ -1,30 +1,41 @@
 // Mouse, touch and pen on the stage: one pointer draws or drags, and two fingers move and zoom.
 
-const PEN_ERASER = 32; // in PointerEvent.buttons
+import { isNear, isRepeat } from "./taps.js";
 
-// `drawing` has begin(point, erases), extend(point), finish(event), cancel() and hover(place).
-export function followGestures(stage, drawing) {
+const PEN_ERASER = 32; // in PointerEvent.buttons
+const PALM = 60; // CSS pixels: a wider touch is no finger
+const AFTER_PEN = 500; // ms for which a touch is still taken for the hand that holds the pen
+
+// `claims(point)` says whether a press had another use. For `drawing`, see drawing.js.
+export function followGestures(stage, drawing, claims) {
   const { node, camera } = stage;
   const pointers = new Map(); // where each one that is down was last seen
-  let draws = false;
-  let penIsDown = false;
+  let stroke = null; // the press that began it, whether that came straight after a tap, and whether it has moved since
+  let penSeen = -Infinity;
 
   function abandon() {
-    if (draws) drawing.cancel();
-    draws = false;
+    if (stroke) drawing.cancel();
+    stroke = null;
+  }
+
+  // The first finger of a pinch begins a stroke too, but has hardly moved when the second lands.
+  function isPalm({ pointerType, timeStamp, width, height }) {
+    if (pointerType !== "touch") return false;
+    const isBusy = stroke && (stroke.moved || stroke.press.pointerType !== "touch");
+    return isBusy || timeStamp - penSeen < AFTER_PEN || (stroke && Math.max(width, height) > PALM);
   }
 
   node.onpointerdown = (event) => {
-    if (penIsDown) return; // the palm
+    if (isPalm(event)) return;
     if (event.pointerType === "pen") pointers.clear();
-    abandon(); // the first finger of a pinch has begun a stroke
-    penIsDown = event.pointerType === "pen";
+    abandon();
+    const point = camera.toPicture(stage.place(event));
+    const erases = Boolean(event.buttons & PEN_ERASER);
+    const mayDraw = !pointers.size && (event.button === 0 || erases);
+    if (mayDraw && claims(point)) return;
     pointers.set(event.pointerId, stage.place(event));
     node.setPointerCapture(event.pointerId);
-    const erases = Boolean(event.buttons & PEN_ERASER);
-    if (pointers.size === 1 && (event.button === 0 || erases)) {
-      draws = drawing.begin(camera.toPicture(stage.place(event)), erases || event.altKey);
-    }
+    if (mayDraw && drawing.begin(point, { erases, subtracts: event.altKey })) stroke = { press: event, repeats: isRepeat(), moved: false };
   };
 
   node.onpointermove = (event) => {
@@ -33,7 +44,8 @@ export function followGestures(stage, drawing) {
     if (!pointers.has(event.pointerId)) return;
     const before = spread(pointers);
     pointers.set(event.pointerId, place);
-    if (draws) {
+    if (stroke) stroke.moved ||= !isNear(event, stroke.press);
+    if (stroke && !drawing.isPaused) {
       const events = event.getCoalescedEvents?.() ?? [];
       for (const each of events.length ? events : [event]) drawing.extend(camera.toPicture(stage.place(each)));
     } else {
@@ -43,11 +55,14 @@ export function followGestures(stage, drawing) {
     }
   };
 
+  // The system cancels a touch when it sees a palm. What was drawn until then is kept, as marks.
   node.onpointerup = node.onpointercancel = (event) => {
     if (!pointers.delete(event.pointerId)) return;
-    if (event.type === "pointercancel") abandon();
-    if (draws) drawing.finish(event);
-    draws = penIsDown = false;
+    if (event.pointerType === "pen") penSeen = event.timeStamp;
+    const isCancelled = event.type === "pointercancel";
+    if (stroke && !stroke.moved && (isCancelled || stroke.repeats)) abandon();
+    if (stroke) drawing.finish(event.shiftKey || isCancelled);
+    stroke = null;
   };
 
   node.onpointerleave = () => drawing.hover(null);

@@ -3,13 +3,17 @@
 import { $ } from "./dom.js";
 import { recall, remember } from "./preferences.js";
 
+// The page cannot see where a download ends up, so only a file that the editor wrote is called saved.
+export const STANDINGS = { unedited: "No edits", unsaved: "Not saved", sent: "Sent to downloads", saved: "Saved" };
+
 export function describe({ state }) {
-  document.title = state ? `${state.unsaved ? "• " : ""}${state.name} – unhole` : "unhole";
+  document.title = state ? `${state.standing === "unsaved" ? "• " : ""}${state.name} – unhole` : "unhole";
   if (!state) return;
-  const { name, width, height, format, bits, unsaved, can_undo: changed } = state;
-  const standing = unsaved ? ["Not saved"] : changed ? ["Saved"] : [];
+  const { name, width, height, format, bits, standing } = state;
   $("#name").textContent = name;
-  $("#facts").textContent = [`${width} × ${height}`, `${bits}-bit ${format}`, ...standing].join(" · ");
+  $("#facts").textContent = `${width} × ${height} · ${bits}-bit ${format} · `;
+  $("#standing").textContent = STANDINGS[standing];
+  $("#standing").dataset.standing = standing;
 }
 
 export function offerThemes() {

@@ -1,33 +1,42 @@
-// Progress, news and errors.
+// Progress, news and errors. Each topic has one notice at most, so they cannot pile up.
 
 import { $, element } from "./dom.js";
 
 const tasks = [];
+const notices = new Map();
 
-// An error stays until it is dismissed, or until the next action succeeds.
-export function notify(message, role = "status") {
-  for (const old of document.querySelectorAll(".notice")) if (old.firstChild.data === message) old.remove();
-  const close = element("button", { ariaLabel: "Dismiss", onclick: () => notice.remove() }, "×"); // an icon needs the server
-  const notice = element("div", { className: "pill notice", role }, message, close);
+// News goes by itself. `offer` is a button's label and what it does.
+export function notify(message, { topic = "news", offer, role = "status" } = {}) {
+  withdraw(topic);
+  const close = () => notices.get(topic) === notice && withdraw(topic);
+  const buttons = [element("button", { ariaLabel: "Dismiss", className: "dismiss", onclick: close }, "×")]; // an icon needs the server
+  if (offer) buttons.unshift(element("button", { onclick: () => (close(), offer[1]()) }, offer[0]));
+  const notice = element("div", { className: "pill notice", role }, message, ...buttons);
+  notices.set(topic, notice);
   $("#notices").append(notice);
-  if (role === "status") setTimeout(() => notice.remove(), 3000 + 50 * message.length);
+  if (role === "status") setTimeout(close, (offer ? 12_000 : 3000) + 50 * message.length);
 }
 
-export const complain = (error) => notify(error.message, "alert");
+// An error stays until it is dismissed, or its topic is withdrawn.
+export const complain = ({ message }, topic = "action") => notify(message, { topic, role: "alert" });
 
-export function clearErrors() {
-  for (const old of document.querySelectorAll(".notice[role=alert]")) old.remove();
+// Without topics, all of them.
+export function withdraw(...topics) {
+  for (const topic of topics.length ? topics : [...notices.keys()]) {
+    notices.get(topic)?.remove();
+    notices.delete(topic);
+  }
 }
 
-// Show a label while the work runs, and its error if it fails.
-export async function attempt(label, work) {
+// Show a label while the work runs, and its error if it fails. The work is given a function that changes the label.
+export async function attempt(label, work, topic = "action") {
   const task = { label };
   tasks.push(task);
   showProgress();
   try {
-    return await work();
+    return await work((label) => showProgress(Object.assign(task, { label })));
   } catch (error) {
-    complain(error);
+    complain(error, topic);
   } finally {
     tasks.splice(tasks.indexOf(task), 1);
     showProgress();
@@ -35,5 +44,5 @@ export async function attempt(label, work) {
 }
 
 function showProgress() {
-  Object.assign($("#progress"), { hidden: !tasks.length, textContent: tasks[0]?.label ?? "" });
+  Object.assign($("#progress"), { hidden: !tasks.length, textContent: tasks.at(-1)?.label ?? "" });
 }

@@ -1,25 +1,25 @@
 // The settings that shape a stroke and its fill.
 
-import { $, element } from "./dom.js";
+import { $ } from "./dom.js";
+import { Methods } from "./methods.js";
 import { recall, remember } from "./preferences.js";
 
 export class Options extends EventTarget {
   size = 1; // of the brush, in the picture's pixels
   #largest = 1;
+  #methods;
 
   constructor(methods) {
     super();
-    $("#method").append(...methods.map(({ name }) => element("option", {}, name)));
-    $("#method").onchange = () => ($("#method-hint").textContent = `${methods[$("#method").selectedIndex].summary}.`);
-    $("#method").onchange();
+    this.#methods = new Methods(methods);
     $("#at-once").checked = recall("at-once", true);
     $("#at-once").onchange = () => remember("at-once", this.atOnce);
     $("#margin").oninput = () => this.#show();
     $("#size").oninput = () => this.resize(this.#largest ** $("#size").value);
   }
 
-  get method() {
-    return $("#method").value;
+  get filler() {
+    return this.#methods.filler;
   }
 
   get atOnce() {
@@ -30,9 +30,11 @@ export class Options extends EventTarget {
     return $("#margin").valueAsNumber;
   }
 
-  // Sizes that suit this picture.
+  // Sizes that suit this picture. Those chosen for the last one stay if it was as large.
   reset({ width, height, margin }) {
-    this.#largest = Math.min(Math.max(width / 4, height / 4, 50), 8000);
+    const largest = Math.min(Math.max(width / 4, height / 4, 50), 8000);
+    if (largest === this.#largest) return;
+    this.#largest = largest;
     $("#margin").value = margin;
     this.resize(this.#largest / 8);
   }

@@ -1,47 +1,83 @@
-// Download the picture, its edits or its mask.
+// Save pictures, to the output folder or as a download, and export their edits or their masks.
 
 import { json, request } from "./api.js";
 import { $, element } from "./dom.js";
-import { notify } from "./notices.js";
+import { attempt, complain, notify } from "./notices.js";
 
 const LOSSLESS = ["PNG", "TIFF", "BMP"];
+const REFUSED = "The browser did not take the download, so nothing was saved. Allow downloads from this page, and save again.";
+const underway = new Set();
 
-export function save(session, what = "picture", format = null) {
-  return session.queue("Saving…", async () => {
-    const { path } = session;
-    const { revision, has_hole: unfinished, format: own, formats } = session.state;
-    format ??= formats.includes(own) ? own : "TIFF";
-    const response = await request("POST", `${path}/file`, { what, format: format.toLowerCase() });
+export const save = (session, format) => send(session, { ids: [session.state.id], format: format?.toLowerCase() });
+
+export const saveAll = (session, ids) => send(session, { ids, only_edited: true });
+
+// Asking again for what is still being saved does nothing.
+async function send(session, body) {
+  const key = JSON.stringify([body, session.state.revision]);
+  if (underway.has(key)) return;
+  underway.add(key);
+  await attempt("Saving…", async () => {
+    const outcome = await session.queue("Saving…", () => json("POST", "documents/save", body));
+    if (outcome) await report(outcome);
+    await session.refresh();
+    session.announce("save");
+  });
+  underway.delete(key);
+}
+
+async function report({ written, parcel, name, failures, warnings }) {
+  const news = written.length ? [`Saved ${written.length > 1 ? `${written.length} pictures, the last ` : ""}as ${written.at(-1)}`] : [];
+  if (parcel) {
+    element("a", { href: `download/${parcel}`, download: name }).click();
+    if (await json("GET", `documents/parcels/${parcel}`)) news.push(`Sent to your downloads: ${name}`);
+    else failures.unshift(REFUSED);
+  }
+  if (news.length || !failures.length) notify(news.join(". ") || "No picture has edits to save.");
+  warn([...failures, ...warnings]);
+}
+
+// `what` is "layer" or "mask". Neither counts as saving the picture.
+export function exportFile(session, what) {
+  const { path } = session;
+  const label = `Exporting the ${what}…`;
+  return session.isDoing(label) || session.queue(label, async () => {
+    const response = await request("POST", `${path}/file`, { what });
     const name = decodeURIComponent(response.headers.get("Content-Disposition").split("''")[1]);
     const href = URL.createObjectURL(await response.blob());
     element("a", { href, download: name }).click();
     setTimeout(() => URL.revokeObjectURL(href), 60_000);
     notify(`Sent to your downloads: ${name}`);
-    for (const warning of JSON.parse(response.headers.get("X-Warnings")) ?? []) notify(warning, "alert");
-    if (what === "mask") return;
-    if (unfinished) notify("What is still marked has not been removed from it. Press Remove, then save again.", "alert");
-    else await session.adopt(await json("POST", `${path}/saved`, { revision }));
+    warn(JSON.parse(response.headers.get("X-Warnings")) ?? []);
   });
 }
 
+function warn(messages) {
+  const [first, ...others] = new Set(messages);
+  const rest = others.length > 2 ? [...others.slice(0, 2), `And ${others.length - 2} more.`] : others;
+  if (first) complain({ message: [first, ...rest].join(" ") });
+}
+
 export function listWaysToSave(session) {
-  const { format: own, formats, lossless } = session.state;
-  const item = (title, note, ...how) => {
+  const { format: own, formats, lossless, keeps_blocks: keepsBlocks, output } = session.state;
+  const item = (title, note, run) => {
     const onclick = () => {
       $("#save-menu").hidePopover();
-      save(session, ...how);
+      run();
     };
     return element("button", { onclick }, title, element("small", {}, note));
   };
   const note = (format) => {
-    if (format === "JPEG") return format === own ? "As the original; only the edits are new" : "Loses a little detail";
-    const loss = lossless || LOSSLESS.includes(format) ? "Lossless" : "Loses a little detail";
-    return format === own ? `${loss}; as the original` : loss;
+    if (format === "JPEG" && keepsBlocks) return "As the original; only the edits are new";
+    const isLossless = format !== "JPEG" && (lossless || LOSSLESS.includes(format));
+    const loss = isLossless ? "Lossless" : "All is encoded again, which loses a little detail";
+    return format === own && isLossless ? `${loss}; as the original` : loss;
   };
   const ordered = formats.toSorted((a, b) => (b === own) - (a === own));
   $("#save-menu").replaceChildren(
-    ...ordered.map((format) => item(format, note(format), "picture", format)),
+    ...(output ? [element("p", {}, "Saves to ", element("bdi", {}, output))] : []),
+    ...ordered.map((format) => item(format, note(format), () => save(session, format))),
     element("hr"),
-    item("Edits only", "A transparent layer to lay over the original", "layer"),
+    item("Edits only", "Download a layer to lay over the original", () => exportFile(session, "layer")),
   );
 }

@@ -2,8 +2,10 @@
 
 import { Camera } from "./camera.js";
 import { $, element } from "./dom.js";
-import { complain } from "./notices.js";
+import { complain, withdraw } from "./notices.js";
 import { Tiles } from "./tiles.js";
+
+const MISSING = "Part of the picture cannot be shown, and is being asked for again.";
 
 export class Stage {
   camera = new Camera(() => this.redraw());
@@ -13,6 +15,7 @@ export class Stage {
   #frame = 0;
   #pictureIsDue = false;
   #waiting = [];
+  #reported = null;
 
   constructor({ tile, paints }) {
     Object.assign(this, { tile, paints, node: $("#stage") });
@@ -21,9 +24,14 @@ export class Stage {
     new ResizeObserver(() => this.#resize()).observe(this.node);
   }
 
+  // With null, nothing is shown.
   open(state, fit = true) {
+    for (const view of Object.values(this.#views ?? {})) view.close();
+    this.#views = null;
+    for (const resolve of this.#waiting.splice(0)) resolve();
+    if (!state) return;
     const onload = () => (document.hidden ? this.#draw() : this.redraw()); // a hidden tab gets no frames
-    const view = (name) => [name, new Tiles(state, name, this.tile, onload, complain)];
+    const view = (name) => [name, new Tiles(state, name, this.tile, onload)];
     this.#views = Object.fromEntries(["picture", "original", "marks"].map(view));
     this.#views.marks.extent = state.marked;
     this.shapes.clear();
@@ -41,8 +49,15 @@ export class Stage {
   }
 
   compare(held) {
+    if (held === this.comparing) return;
     this.comparing = held;
+    $("#original-badge").hidden = !held;
+    $("#compare").ariaPressed = String(held);
     this.redraw();
+  }
+
+  forget(shape) {
+    if (this.shapes.delete(shape)) this.redraw(true);
   }
 
   // Where an event happened, in the camera's units.
@@ -82,12 +97,20 @@ export class Stage {
     view.draw(context, camera);
     this.#drawMarks();
     const settled = view.settled && this.#views.marks.settled;
+    this.#report(view.failure ?? this.#views.marks.failure);
     this.node.ariaBusy = String(!settled);
     if (settled) for (const resolve of this.#waiting.splice(0)) resolve();
     this.ondraw?.();
   }
 
+  #report(failure) {
+    if (!failure) withdraw("tiles");
+    else if (failure !== this.#reported) complain({ message: `${MISSING} ${failure.message}` }, "tiles");
+    this.#reported = failure;
+  }
+
   #drawMarks() {
+    if (!this.#views) return;
     const { marks: context, camera } = this;
     context.reset();
     if (this.comparing) return;
@@ -99,10 +122,10 @@ export class Stage {
     for (const shape of this.shapes) this.#drawShape(shape, 2 * devicePixelRatio / camera.scale);
   }
 
-  #drawShape({ kind, points, size, paint, margin }, hairline) {
+  #drawShape({ kind, points, size, paint, subtracts, margin }, hairline) {
     const context = this.marks;
     const [[x, y], [farX, farY]] = [points[0], points.at(-1)];
-    context.globalCompositeOperation = paint === "erase" && kind !== "object" ? "destination-out" : "source-over";
+    context.globalCompositeOperation = (paint === "erase" || subtracts) && kind !== "object" ? "destination-out" : "source-over";
     context.fillStyle = context.strokeStyle = this.paints[paint] ?? "#fff";
     context.lineWidth = Math.max(kind === "object" ? 0 : (size ?? 0) + 2 * margin, hairline);
     context.beginPath();
@@ -110,7 +133,7 @@ export class Stage {
     else if (kind === "object" || kind === "rectangle") context.rect(x, y, farX - x, farY - y);
     else for (const point of [[x + 0.01, y], ...points]) context.lineTo(...point); // a path of no length is not drawn
     if (kind === "lasso") context.closePath();
-    if (kind === "lasso" || kind === "rectangle") context.fill("evenodd");
+    if (kind === "lasso" || kind === "rectangle") context.fill();
     context.stroke();
   }
 }

@@ -6,6 +6,8 @@ import { element } from "./dom.js";
 
 const KEPT = 96; // tiles of 1 MB, besides those on the screen
 const AT_ONCE = 4; // fetches; the browser's other connections stay free for strokes
+const PATIENCE = 30_000; // ms for one fetch
+const PAUSE = 1500; // ms before one that failed is tried again
 
 export class Tiles {
   #tiles = new Map(); // the least recently shown first
@@ -13,15 +15,15 @@ export class Tiles {
   #fetching = new Set();
 
   // `onload` is called when there is more to draw. The view is blank outside `extent`.
-  constructor(state, view, side, onload, onerror) {
-    Object.assign(this, { view, side, onload, onerror, id: state.id, levels: state.levels });
+  constructor(state, view, side, onload) {
+    Object.assign(this, { view, side, onload, id: state.id, levels: state.levels });
     this.whole = this.extent = [0, 0, state.height, state.width];
   }
 
   invalidate(box) {
     for (const tile of this.#tiles.values()) {
       tile.stale = union(tile.stale, overlap(tile.box, reduced(box, tile.level)));
-      tile.failed = false;
+      tile.resting = false;
     }
     this.#fetchMore();
   }
@@ -33,7 +35,7 @@ export class Tiles {
     const [smallest] = this.#covering(this.whole, this.levels - 1);
     context.imageSmoothingEnabled = camera.scale < 3;
     for (const tile of visible) {
-      const source = this.#standIn(tile) ?? smallest;
+      const source = tile.failure ? tile : (this.#standIn(tile) ?? smallest);
       if (source.canvas) this.#drawPart(context, camera, source, tile);
     }
     this.#wanted = !smallest || smallest.canvas ? visible : [smallest, ...visible];
@@ -43,6 +45,15 @@ export class Tiles {
 
   get settled() {
     return !this.#fetching.size;
+  }
+
+  // The error that keeps a tile off the screen, if any does.
+  get failure() {
+    return this.#wanted.find((tile) => tile.failure)?.failure;
+  }
+
+  close() {
+    this.#wanted = [];
   }
 
   #covering(area, level) {
@@ -82,7 +93,7 @@ export class Tiles {
 
   #fetchMore() {
     for (const tile of this.#wanted) {
-      if (this.#fetching.size < AT_ONCE && tile.stale && !tile.failed && !this.#fetching.has(tile)) this.#fetch(tile);
+      if (this.#fetching.size < AT_ONCE && tile.stale && !tile.resting && !this.#fetching.has(tile)) this.#fetch(tile);
     }
   }
 
@@ -93,21 +104,30 @@ export class Tiles {
     tile.stale = null; // a change from now on makes it stale again
     this.#fetching.add(tile);
     try {
-      const response = await request("GET", `documents/${this.id}/views/${this.view}?${query}`);
+      const response = await request("GET", `documents/${this.id}/views/${this.view}?${query}`, null, { signal: AbortSignal.timeout(PATIENCE) });
       const bitmap = await createImageBitmap(await response.blob());
-      const [top, left, bottom, right] = tile.box;
-      tile.canvas ??= element("canvas", { width: right - left, height: bottom - top });
-      const context = tile.canvas.getContext("2d");
-      context.clearRect(x - left, y - top, width, height);
-      context.drawImage(bitmap, x - left, y - top);
+      cleared(tile, part).drawImage(bitmap, x - tile.box[1], y - tile.box[0]);
       bitmap.close();
+      tile.failure = null;
     } catch (error) {
-      Object.assign(tile, { stale: union(tile.stale, part), failed: true });
-      setTimeout(() => (tile.failed = false), 2000);
-      this.onerror(error);
+      if (tile.canvas) cleared(tile, part); // a gap is truer than the old pixels
+      Object.assign(tile, { stale: union(tile.stale, part), failure: tile.failure ?? error, resting: true });
+      setTimeout(() => {
+        tile.resting = false;
+        this.#fetchMore();
+      }, PAUSE);
     }
     this.#fetching.delete(tile);
     this.#fetchMore();
     this.onload();
   }
+}
+
+// The context of a tile's canvas, with a part of it wiped.
+function cleared(tile, part) {
+  const [top, left, bottom, right] = tile.box;
+  tile.canvas ??= element("canvas", { width: right - left, height: bottom - top });
+  const context = tile.canvas.getContext("2d");
+  context.clearRect(part[1] - left, part[0] - top, part[3] - part[1], part[2] - part[0]);
+  return context;
 }

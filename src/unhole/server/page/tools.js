@@ -2,38 +2,41 @@
 
 import { $, element, icon } from "./dom.js";
 
+const SUBTRACT = "Hold Alt to take marks away instead.";
+
+// `keys` goes on from `hint` where there is a keyboard.
 export const TOOLS = {
   brush: {
     name: "Brush", key: "B", kind: "stroke", paint: "hole", sized: true, fills: true,
-    hint: "Paint over what should go, with its shadow. Hold Shift as you let go to keep marking.",
+    hint: "Paint over what should go, with its shadow, or draw a loop round it.", keys: "Hold Shift as you let go to keep marking.",
   },
   select: {
     name: "Select", key: "S", kind: "object", paint: "hole",
-    hint: "Click an object, or drag a box round it. Touch up the marks if need be, then press Remove.",
+    hint: "Point at an object, or drag a box round it. Touch up the marks, then press Remove.", keys: SUBTRACT,
   },
   lasso: {
     name: "Lasso", key: "L", kind: "lasso", paint: "hole", fills: true,
-    hint: "Draw round what should go. Hold Alt to take marks away instead.",
+    hint: "Draw round what should go.", keys: SUBTRACT,
   },
   rectangle: {
     name: "Box", key: "R", kind: "rectangle", paint: "hole", fills: true,
-    hint: "Drag a box over a caption, a date stamp or a sign. Hold Alt to take marks away instead.",
+    hint: "Drag a box over a caption, a date stamp or a sign.", keys: SUBTRACT,
   },
   eraser: {
     name: "Unmark", key: "E", kind: "stroke", paint: "erase", sized: true,
-    hint: "Rub out marks of any colour. The picture itself is not touched.",
+    hint: "Rub out marks; the picture is not touched. Protection goes only in a stroke that meets no other mark.",
   },
   guide: {
     name: "Guide", key: "G", kind: "stroke", paint: "guide",
-    hint: "Draw where an edge should run through the hole, such as a horizon. Then press Remove or Try again.",
+    hint: "Draw where an edge should run through the hole, then press Remove or Try again. It steers until you clear it.",
   },
   protect: {
     name: "Protect", key: "P", kind: "stroke", paint: "avoid", sized: true,
-    hint: "Paint over what must stay and never be copied into a hole, such as the next person along.",
+    hint: "Paint over what must never change or be copied. Over the last fill, this brings back what was there.",
   },
   pan: {
     name: "Move", key: "H",
-    hint: "Drag to move the picture. With any tool, hold Space or use two fingers; scroll or pinch to zoom.",
+    hint: "Drag to move the picture. With any tool, two fingers move and zoom.", keys: "So do Space and the wheel.",
   },
 };
 
@@ -50,6 +53,10 @@ export class Toolbox extends EventTarget {
     this.choose("brush");
   }
 
+  get chosen() {
+    return TOOLS[this.#chosen];
+  }
+
   get current() {
     return TOOLS[this.#borrowed ?? this.#chosen];
   }
@@ -58,7 +65,7 @@ export class Toolbox extends EventTarget {
     this.#chosen = id;
     for (const button of $("#tools").children) button.ariaPressed = String(button.id === `tool-${id}`);
     $("#tool-name").textContent = TOOLS[id].name;
-    $("#tool-hint").textContent = TOOLS[id].hint;
+    $("#tool-hint").replaceChildren(TOOLS[id].hint, element("span", { className: "keys" }, ` ${TOOLS[id].keys ?? ""}`));
     this.borrow(null);
   }
 

@@ -5,26 +5,40 @@ from typing import Literal
 from pydantic import BaseModel, Field
 
 from unhole.server.downloads import FormatName
-from unhole.server.editor import edits
+from unhole.server.editor.filling import Filler
+from unhole.server.editor.marking import Paint
+from unhole.server.editor.opening import MOST
 from unhole.server.editor.shapes import Shape
 
 
 class Drawing(Shape):
-    paint: edits.Paint = "hole"
+    paint: Paint | Literal["erase"] = "hole"
+    subtracts: bool = False  # takes this paint away
     margin: int = Field(0, ge=0, le=1000)
     method: str | None = None  # to fill at once
+    options: dict[str, int | float] = Field(default_factory=dict)
+    drawn_on: tuple[int, int] | None = None  # the width and height that the picture had
+
+    @property
+    def filler(self) -> Filler | None:
+        return None if self.method is None else Filler(method=self.method, options=self.options)
 
 
 class Growth(BaseModel):
     pixels: int = Field(ge=1, le=1000)
 
 
-class Filling(BaseModel):
-    method: str = "auto"
+class Clearing(BaseModel):
+    protection: bool = False
+
+
+class Choice(BaseModel):
+    index: int = Field(ge=0)
 
 
 class Finding(BaseModel):
     what: str = Field(pattern="^(text|scratches|alpha|infrared|color:#[0-9a-f]{6})$")  # never with a model's path
+    margin: int = Field(0, ge=0, le=1000)
 
 
 class Restoring(BaseModel):
@@ -33,7 +47,7 @@ class Restoring(BaseModel):
     fading: bool = True
 
 
-class Extending(BaseModel):
+class Extending(Filler):
     left: int = 0
     top: int = 0
     right: int = 0
@@ -41,10 +55,12 @@ class Extending(BaseModel):
     aspect: str | None = Field(None, max_length=20)
 
 
-class Saving(BaseModel):
+class Exporting(BaseModel):
     what: Literal["picture", "layer", "mask"] = "picture"
     format: FormatName | None = None
 
 
-class Saved(BaseModel):
-    revision: int
+class Saving(BaseModel):
+    ids: list[str] = Field(min_length=1, max_length=MOST)
+    format: FormatName | None = None
+    only_edited: bool = False
