@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import mimetypes
 import re
 from collections.abc import AsyncIterator
 from enum import StrEnum
@@ -32,7 +33,7 @@ def documented(**headers: str) -> dict[int | str, dict[str, Any]]:
     return {
         200: {
             "description": "The result: the file itself, not JSON.",
-            "content": {f"image/{name}": file for name in BY_NAME},
+            "content": {kind.media_type: file for kind in FORMATS},
             "headers": {name: {"description": text, "schema": {"type": "string"}} for name, text in headers.items()},
         }
     }
@@ -65,14 +66,10 @@ def formats_for(picture: images.Picture) -> list[str]:
 
 
 def result_name(name: str, target: Format, ending: str) -> str:
-    """A file's name with an ending, in this format. Only a picture's suffix is one: `2026.07.14 beach` has none."""
+    """A file's name with an ending, in this format. Only a known suffix is one: `2026.07.14 beach` has none."""
     suffix = PurePosixPath(name).suffix
-    stem = name.removesuffix(suffix) if suffix.lower() in SUFFIXES else name
+    stem = name.removesuffix(suffix) if suffix.lower() in (*SUFFIXES, *mimetypes.types_map) else name
     return f"{stem}{ending and '-'}{ending}{suffix if suffix.lower() in target.suffixes else target.suffixes[0]}"
-
-
-def media_type(target: Format) -> str:
-    return f"image/{target.name.lower()}"
 
 
 def attachment(name: str, size: int) -> dict[str, str]:
@@ -98,4 +95,4 @@ def download(
             for start in range(0, len(piece), CHUNK):
                 yield bytes(piece[start : start + CHUNK])
 
-    return StreamingResponse(chunks(), headers=headers, media_type=media_type(target))
+    return StreamingResponse(chunks(), headers=headers, media_type=target.media_type)

@@ -63,7 +63,7 @@ class Parcel:
             with self.archive.open(name, "w", force_zip64=True) as member:
                 member.writelines(pieces)
         else:
-            self.name, self.media_type = next(names), downloads.media_type(target)
+            self.name, self.media_type = next(names), target.media_type
             self.file.writelines(pieces)
         self.is_empty = False
         if _is_finished(document):

@@ -5,6 +5,7 @@ import { $, element } from "./dom.js";
 import { attempt, complain, notify } from "./notices.js";
 
 const LOSSLESS = ["PNG", "TIFF", "BMP"];
+const NOTES = { GIF: "At most 256 colours", EXR: "Linear light, in floating point" };
 const REFUSED = "The browser did not take the download, so nothing was saved. Allow downloads from this page, and save again.";
 const underway = new Set();
 
@@ -69,15 +70,18 @@ export function listWaysToSave(session) {
   };
   const note = (format) => {
     if (format === "JPEG" && keepsBlocks) return "As the original; only the edits are new";
+    if (NOTES[format]) return NOTES[format];
     const isLossless = format !== "JPEG" && (lossless || LOSSLESS.includes(format));
     const loss = isLossless ? "Lossless" : "All is encoded again, which loses a little detail";
     return format === own && isLossless ? `${loss}; as the original` : loss;
   };
   const ordered = formats.toSorted((a, b) => (b === own) - (a === own));
+  const [first, ...others] = ordered.map((format) => item(format, note(format), () => save(session, format)));
   $("#save-menu").replaceChildren(
     ...(output ? [element("p", {}, "Saves to ", element("bdi", {}, output))] : []),
-    ...ordered.map((format) => item(format, note(format), () => save(session, format))),
-    element("hr"),
+    first,
     item("Edits only", "Download a layer to lay over the original", () => exportFile(session, "layer")),
+    element("hr"),
+    ...others,
   );
 }
