@@ -122,6 +122,12 @@ def test_xmp_keeps_properties_of_one_local_name_and_nothing_between_them(save):
     assert BASE64[:50] not in kept
 
 
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
+def test_xmp_in_utf_16_is_kept(save, encoding):
+    source = save("a.jpg", encoded(scene(), "JPEG", xmp=xmp().decode().encode(encoding)))
+    assert opened(refill(source)[0]).info["xmp"] == xmp()
+
+
 RAW = noise((48, 64, 3)).tobytes()
 VIDEO = b"\0\0\0\x18ftypmp42" + RAW
 LOSSES = [

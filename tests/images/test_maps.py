@@ -86,6 +86,12 @@ def test_a_gain_map_goes_into_avif_and_heic_and_comes_back(save, suffix):
     assert imagecodecs.ultrahdr_decode(removed(first, ".jpeg").read_bytes()).shape[:2] == SKY.shape
 
 
+def test_libavif_finds_the_gain_map(save):
+    data = removed(save("a.jpg", kit.ultra_hdr(PHOTO, GAIN)), ".avif").read_bytes()
+    with pytest.raises(imagecodecs.AvifError, match="tone mapped"):  # it checks only a map that it would use
+        imagecodecs.avif_decode(data.replace(struct.pack(">2I", 10**6, 10**6), struct.pack(">2I", 0, 10**6)))
+
+
 def iphone_heic():
     def coded(mode, pixels):
         pillow_heif.encode(mode, pixels.shape[1::-1], pixels.tobytes(), out := io.BytesIO(), quality=70)

@@ -1,7 +1,7 @@
 """Keep what EXIF and TIFF tags say, and none of what they show."""
 
 from unhole.images import losses
-from unhole.images.metadata.directory import ASCII, EXIF, MAKER_NOTE, UNDEFINED, Directory, Field, read_directory
+from unhole.images.metadata.directory import ASCII, MAKER_NOTE, UNDEFINED, Directory, Field, read_directory
 from unhole.images.metadata.notes import clean_note
 from unhole.images.metadata.photoshop import clean_iptc
 from unhole.images.metadata.text import are_plain
@@ -28,7 +28,7 @@ def read_exif(block: bytes) -> Directory:
     return clean_tags(read_directory(block), block)
 
 
-def clean_tags(directory: Directory, block: bytes) -> Directory:
+def clean_tags(directory: Directory, block: bytes, make: bytes = b"") -> Directory:
     """A directory, read from `block`, with only plain text, small values and known tables."""
     skipped = {*DROPPED, IPTC_TAG, MAKER_NOTE}
     fields = {tag: item for tag, item in directory.fields.items() if tag not in skipped and item.kind not in (13, 18)}
@@ -49,10 +49,11 @@ def clean_tags(directory: Directory, block: bytes) -> Directory:
         fields = {tag: item for tag, item in fields.items() if tag not in IMAGEJ}
     if IPTC_TAG in directory.fields and (records := clean_iptc(directory.fields[IPTC_TAG].value)):
         fields[IPTC_TAG] = Field(UNDEFINED, records)
-    children = {tag: clean_tags(child, block) for tag, child in directory.children.items()}
-    if note := directory.children.get(EXIF, Directory()).fields.get(MAKER_NOTE):
-        if cleaned := clean_note(note, block, directory.fields.get(MAKE, Field(ASCII, b"")).value):
-            children[EXIF].fields[MAKER_NOTE] = cleaned
+    make = directory.fields[MAKE].value if MAKE in directory.fields else make
+    children = {tag: clean_tags(child, block, make) for tag, child in directory.children.items()}
+    if note := directory.fields.get(MAKER_NOTE):
+        if cleaned := clean_note(note, block, make):
+            fields[MAKER_NOTE] = cleaned
         else:
             losses.note("the camera's maker note")
     return Directory(directory.order, fields, {tag: child for tag, child in children.items() if child})

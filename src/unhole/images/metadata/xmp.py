@@ -59,9 +59,13 @@ class Property(NamedTuple):
 
 def clean_xmp(packet: bytes, extension: bytes = b"", *, of_map: bool = False) -> bytes:
     """One packet with the safe properties of a packet and its JPEG extension; the same bytes if all are safe."""
-    root = _parse(packet)
-    if root is None:
-        return packet if is_plain(packet) and not GONE.search(packet.decode("latin-1")) else b""
+    if packet.startswith((b"\0<", b"<\0")):  # early versions allowed UTF-16
+        packet = packet.decode("utf-16-le" if packet[0] else "utf-16-be", errors="ignore").encode()
+    if (root := _parse(packet)) is None:
+        if is_plain(packet) and not GONE.search(packet.decode("latin-1")):
+            return packet
+        losses.note("its damaged XMP")
+        return b""
     if (more := _parse(extension)) is not None:
         next(root.iter("rdf:RDF")).extend(_descriptions(more))
     usual, gone, unknown = _usual_prefixes((packet + extension).decode("latin-1")), [], []
