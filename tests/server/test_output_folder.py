@@ -34,15 +34,23 @@ def contents(folder):
 
 def test_a_folder_is_listed_in_order_and_nothing_is_copied_until_it_is_opened(editor, pictures):
     group = opening.open_paths(editor.store, [pictures], pictures / "out").group
-    assert [str(each.source.relative_to(pictures)) for each in group] == ["9.png", "10.png", "more/9.png"]
+    assert [each.name for each in group] == ["9.png", "10.png", "9.png"]
     assert seen(editor.get(f"/api/documents/{group[1].id}/thumbnail").content).shape == IMAGE.shape
-    assert not list(editor.store.folder.iterdir())
+    assert list(editor.store.folder.iterdir()) == [group[0].folder]
+
+
+def test_a_broken_first_picture_is_passed_over(editor, pictures):
+    (pictures / "1.png").write_text("words")
+    first = opening.open_paths(editor.store, [pictures], None)
+    assert (first.group[0].name, first.name) == ("1.png", "9.png")
+    with pytest.raises(UnholeError, match=r"Cannot read 1\.png"):
+        opening.open_paths(editor.store, [pictures / "1.png"], None)
 
 
 def test_what_cannot_be_opened_is_refused(editor, pictures, monkeypatch):
     (pictures / "empty").mkdir()
     monkeypatch.setattr(opening, "MOST", 2)
-    for path, cause in ((pictures, "more than 2"), (pictures / "empty", "no pictures"), (pictures / "x", "No such")):
+    for path, cause in ((pictures, "more than 2"), (pictures / "empty", "no pictures"), (pictures / "x", "no file")):
         with pytest.raises(UnholeError, match=cause):
             opening.open_paths(editor.store, [path], None)
 

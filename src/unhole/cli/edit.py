@@ -81,7 +81,7 @@ def _run(settings: Settings, token: str, port: int | None, folder: Path, visit: 
         store = stack.enter_context(contextlib.closing(Store(folder, settings)))
         reception, app = Reception(store, running.address(listener), card, stack), create_app(settings, store)
         app.include_router(reception.routes())
-        welcome = reception.receive(visit)
+        welcome = reception.receive(visit, starts=True)
         card.leave(folder)
         _announce(welcome, "Ctrl+C stops the editor.", browser=visit.browser)
         if visit.browser:

@@ -10,6 +10,7 @@ from typing import IO, TYPE_CHECKING, Literal
 import numpy as np
 
 from unhole import images
+from unhole.errors import UnholeError
 from unhole.geometry import Box
 from unhole.server.editor.history import NEVER, History
 from unhole.server.editor.step import Kind, Step, union
@@ -79,7 +80,7 @@ class Document:
         self.source = None
 
     def decoded(self, max_pixels: int) -> images.Picture:
-        with self.file.open("rb") as file:
+        with self._opened() as file:
             return images.decode_picture(file, self.name, max_pixels=max_pixels)
 
     def replayed(self, max_pixels: int) -> WorkingCopy:
@@ -89,10 +90,14 @@ class Document:
         return working
 
     def load(self, max_pixels: int) -> WorkingCopy:
-        if self.source:
-            with self.source.open("rb") as file:
-                self.keep(file)
-        self.loaded, self.max_pixels = self.replayed(max_pixels), max_pixels
+        try:
+            if self.source:
+                with self._opened() as file:
+                    self.keep(file)
+            self.loaded, self.max_pixels = self.replayed(max_pixels), max_pixels
+        except BaseException:
+            self.unload()
+            raise
         return self.loaded
 
     def unload(self) -> None:
@@ -131,6 +136,12 @@ class Document:
             differs = (working.pixels[given_back] != working.picture.pixels[given_back]).any(1)
             by_fills[given_back] = differs & ~by_jobs[given_back]
         return by_fills, by_jobs
+
+    def _opened(self) -> IO[bytes]:
+        try:
+            return self.file.open("rb")
+        except OSError as error:
+            raise UnholeError(f"Cannot read {self.name}: {error.strerror}.") from error
 
     def _move(self, number: int, position: int, *, forward: bool) -> Changes:
         if not number:

@@ -70,8 +70,8 @@ def removed(working: WorkingCopy, box: Box, hole: np.ndarray, filler: Filler, se
         warn(unused)
     sketch = working.marked_with(GUIDE, working.box) if follows and working.has(GUIDE) else None
     job = Remove(hole=Find(avoid=working.protected), sketch=sketch, seed=seed, **filler.arguments())
-    with working.lending(box, hole) as before:
-        job.in_place(working.edited, placed(hole, box, working.box))
+    with working.lending(box, hole) as (before, mask):
+        job.in_place(working.edited, mask)
         after = picked(working.pixels[box.slices], hole)
     return Fill(hole, before, working.picture.snapped(after), seed)
 

@@ -21,27 +21,22 @@ NEAR = 8  # levels of 255
 
 
 def open_paths(store: Store, paths: list[Path], output: Path | None) -> Document | None:
-    """The first of the pictures, which are saved to `output` in the subfolders that they came from."""
+    """The first readable one of the pictures. They are saved to `output` in the subfolders that they came from."""
     found: dict[Path, Path] = {}
     for path in paths:
+        if not path.exists():
+            raise UnholeError(f"There is no file or folder {path}.")
         for file in _pictures(path, output) if path.is_dir() else [path]:
             found[file] = file.parent.relative_to(path) if path.is_dir() else Path()
             if len(found) > MOST:
                 raise UnholeError(f"There are more than {MOST} pictures. Give a smaller folder.")
     if paths and not found:
         raise UnholeError(f"There are no pictures in {', '.join(map(str, paths))}.")
-    for file in found.keys() & paths:
-        try:
-            file.open("rb").close()
-        except OSError as error:
-            raise UnholeError(f"Cannot read {file}: {error.strerror}.") from error
     group: list[Document] = []
     for file, subfolder in found.items():
         document = join(store, store.refer(file, plain_name(file.name)), group, alone=len(found) == 1)
         document.output = output and output / subfolder
-    if len(group) == 1:
-        store.working(group[0].id)  # so that the command says why it cannot be read
-    return group[0] if group else None
+    return _first_readable(store, group) if group else None
 
 
 def join(store: Store, new: Document, group: list[Document], *, alone: bool) -> Document:
@@ -69,6 +64,17 @@ def as_mask(dropped: WorkingCopy, name: str, shape: tuple[int, int]) -> np.ndarr
     except UnholeError:
         return None
     return mask if mask.any() else None
+
+
+def _first_readable(store: Store, group: list[Document]) -> Document:
+    errors = []
+    for document in group:
+        try:
+            with store.using(document.id):
+                return document
+        except UnholeError as error:
+            errors.append(error)
+    raise errors[0]
 
 
 def _pictures(folder: Path, output: Path | None) -> Iterator[Path]:

@@ -17,7 +17,7 @@ from unhole.server.editor.working import WorkingCopy
 OTHERS, MOST_TRIES = 3, 6
 # Mean differences between two fills, in levels of 255: one that is seen at a glance, and one that cannot be seen.
 CLEAR, UNSEEN = 4.0, 0.5
-CONTEXT = 0.25  # of a hole's longer side, shown round it in a preview
+CONTEXT = 0.1  # of a hole's longer side, shown round it in a preview
 
 
 @dataclass

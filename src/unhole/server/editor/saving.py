@@ -51,7 +51,7 @@ class Parcel:
         self.file = tempfile.TemporaryFile(dir=folder)  # noqa: SIM115 (it outlives the request)
         self.archive = zipfile.ZipFile(self.file, "w") if several else None
         self.positions: dict[Document, int] = {}  # of the documents that it holds whole
-        self.is_empty, self.is_claimed, self.was_taken = True, False, False
+        self.is_empty, self.was_taken = True, False
         self.settled = asyncio.Event()
 
     def add(self, document: Document, format: str | None) -> None:

@@ -16,7 +16,7 @@ from unhole.images import Picture
 from unhole.images.colours import Colours
 from unhole.pixels import picked, put_back
 from unhole.server.downloads import formats_for
-from unhole.server.editor.pyramid import Pyramid, averaged, joined
+from unhole.server.editor.pyramid import TILE, Pyramid, averaged, joined
 from unhole.server.editor.step import AVOID, GUIDE, NOWHERE, Step, extent, overlap, placed, union
 
 if TYPE_CHECKING:
@@ -42,6 +42,7 @@ class WorkingCopy:
         self.version = 0  # counts changes to the pixels
         self.embedding: tuple[int, Embedding] | None = None  # for click-to-select, with the version that it saw
         self.colours, self.formats = Colours(picture), formats_for(picture)
+        self._mask = np.zeros(self.box.shape, bool)  # blank between fills; a new one for each would cost 10 ms
         self._lent, self._returned = NOWHERE, threading.Condition()
         edited = Pyramid(self.pixels, self.colours.to_bytes, averaged)
         edited.refresh(self.box)
@@ -100,14 +101,19 @@ class WorkingCopy:
         return changed
 
     @contextlib.contextmanager
-    def lending(self, box: Box, hole: np.ndarray) -> Iterator[np.ndarray]:
-        """Let a fill work in the pixels themselves. Gives what the hole holds, and puts that back before it is seen."""
+    def lending(self, box: Box, hole: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+        """Let a fill work in the pixels themselves, and put back what the hole held before anything can see them.
+
+        Gives those values, and the hole as a mask of the whole picture.
+        """
         before = picked(self.pixels[box.slices], hole)
+        self._mask[box.slices] = hole
         with self._returned:
             self._lent = box
         try:
-            yield before
+            yield before, self._mask
         finally:
+            self._mask[box.slices] = False
             with self._returned:
                 put_back(self.pixels[box.slices], hole, before)
                 self._lent = NOWHERE
@@ -119,7 +125,8 @@ class WorkingCopy:
         if level >= len(levels) or min(box.shape) <= 0 or box.grown(0, levels[level].shape) != box:
             raise UnholeError("That part lies outside the picture.")
         image = self._image(view, level, box)
-        kind = "jpeg" if level and image.mode == "RGB" else "png"
+        # Less than a tile is what a fill has changed, and to compress that takes longer than to send it.
+        kind = "png" if image.mode != "RGB" else "jpeg" if level else "png" if box.area >= TILE**2 else "bmp"
         image.save(file, kind, quality=95, subsampling=0, compress_level=1)
         return file.getvalue(), f"image/{kind}"
 

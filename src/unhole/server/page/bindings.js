@@ -9,7 +9,7 @@ export function bind(commands, session) {
   const allowed = ({ always, when }) => always || (session.state && (!when || when()));
   for (const command of commands) {
     const { id, name, keys, run, release, repeats } = command;
-    if (keys) {
+    if (keys && name) {
       const key = element("dd", {}, element("kbd", {}, shown(keys[0])));
       $("#shortcuts dl").append(element("div", {}, element("dt", {}, name), key));
     }
@@ -33,6 +33,7 @@ export function bind(commands, session) {
   addEventListener("blur", () => commands.forEach(({ release }) => release?.()));
   // A control that was clicked lets go of the keyboard, so that Enter and Space keep their meanings.
   addEventListener("click", ({ detail, target }) => detail && target.closest("button, input:not([type=number])")?.blur());
+  addEventListener("change", ({ target }) => target.matches("#panel select:hover") && target.blur());
   addEventListener("pointerdown", ({ target }) => target.closest("#stage") && document.activeElement.blur());
 }
 

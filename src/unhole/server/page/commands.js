@@ -1,5 +1,5 @@
 // Every command, with its button and its keys. One with `release` lasts for as long as it is held.
-// Of two with the same key, the first that is possible gets it.
+// Of two with the same key, the first that is possible gets it. One without a name is not listed.
 
 import { $ } from "./dom.js";
 import { exportFile, save, saveAll } from "./saving.js";
@@ -20,6 +20,7 @@ export function commands({ session, toolbox, options, drawing, chooser, library,
     { name: "Smaller brush", keys: ["["], repeats: true, run: () => options.resize(options.size / 1.2 - 0.5) },
     { name: "Larger brush", keys: ["]"], repeats: true, run: () => options.resize(options.size * 1.2 + 0.5) },
     { name: "Keep the chosen fill", id: "keep", keys: ["Enter", "Escape"], when: offered, run: () => chooser.close() },
+    { keys: ["Enter"], when: () => $("#colour-bar").open, run: () => $("#colour-bar form").requestSubmit() },
     { name: "Cancel", keys: ["Escape"], run: () => (drawing.cancel(), $("#colour-bar").close()) },
     { name: "Remove what is marked", id: "fill", keys: ["Enter"], when: soon("has_hole"), run: once("Removing the marked…", "fill", filler) },
     { name: "Try the last fill again", id: "retry", keys: ["T"], when: soon("can_retry"), run: once("Trying again…", "retry", filler) },

@@ -14,7 +14,7 @@ export class Drawing {
 
   constructor(session, toolbox, options, selecting) {
     Object.assign(this, { session, toolbox, options, selecting, stage: session.stage });
-    for (const type of ["leave", "job"]) session.addEventListener(type, () => this.cancel());
+    session.addEventListener("leave", () => this.cancel());
   }
 
   // Space is held, or the Move tool is in the hand.

@@ -30,11 +30,12 @@ export class Stage {
     this.#views = null;
     for (const resolve of this.#waiting.splice(0)) resolve();
     if (!state) return;
-    const onload = () => (document.hidden ? this.#draw() : this.redraw()); // a hidden tab gets no frames
+    // The last tile of a change is drawn at once, not a frame later. A hidden tab gets no frames.
+    const onload = (isLast) => ((isLast && this.#waiting.length) || document.hidden ? this.#draw() : this.redraw());
     const view = (name) => [name, new Tiles(state, name, this.tile, onload)];
     this.#views = Object.fromEntries(["picture", "original", "marks"].map(view));
     this.#views.marks.extent = state.marked;
-    this.shapes.clear();
+    if (fit) this.shapes.clear();
     if (fit) Object.assign(this.camera, { picture: [state.width, state.height], fitted: true });
     this.#resize();
   }

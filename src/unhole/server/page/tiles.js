@@ -119,7 +119,7 @@ export class Tiles {
     }
     this.#fetching.delete(tile);
     this.#fetchMore();
-    this.onload();
+    this.onload(this.settled);
   }
 }
 

@@ -20,12 +20,13 @@ class Reception:
         """`address` is the one for the user. `pages` deletes the private pages when the editor stops."""
         self.store, self.address, self.card, self.pages = store, address, card, pages
 
-    def receive(self, visit: Visit) -> Welcome:
-        output = decoded(visit.output) if visit.output else None
-        first = open_paths(self.store, [*map(decoded, visit.paths)], output)
+    def receive(self, visit: Visit, *, starts: bool = False) -> Welcome:
+        """The output folder of the command that `starts` the editor is for earlier work too."""
+        output = _decoded(visit.output) if visit.output else None
+        for document in self.store.recent() if starts else []:
+            document.output = output
+        first = open_paths(self.store, [*map(_decoded, visit.paths)], output)
         self.store.output = output or self.store.output  # for the pictures that will be dropped
-        for document in self.store.recent():
-            document.output = document.output or output
         link = f"{self.address}#{urlencode({'key': self.card.token} | ({'document': first.id} if first else {}))}"
         return Welcome(link=link, page=self.pages.enter_context(launch.private_page(link)) if visit.browser else None)
 
@@ -41,5 +42,5 @@ class Reception:
         return router
 
 
-def decoded(encoded: str) -> Path:
+def _decoded(encoded: str) -> Path:
     return Path(os.fsdecode(unquote_to_bytes(encoded)))

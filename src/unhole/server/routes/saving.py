@@ -18,7 +18,8 @@ from unhole.server.problems import Missing
 from unhole.server.routes.bodies import Exporting, Saving
 from unhole.server.work import Work, heard
 
-UNCLAIMED = 60.0  # seconds for which a parcel waits for the browser
+EXPIRED = "This download has expired. Save the picture again."
+UNCLAIMED = 20.0  # seconds for which a parcel waits for the browser
 # A browser that refuses a download hangs up, but only after the start has come. So the end waits this many seconds.
 SECOND_THOUGHTS = 0.75
 
@@ -32,7 +33,18 @@ class Outcome(BaseModel):
 
 
 def routes(work: Work, store: Store) -> APIRouter:
-    router, parcels = APIRouter(), dict[str, Parcel]()
+    router, parcels, deliveries = APIRouter(), dict[str, Parcel](), dict[str, asyncio.Task[bool]]()
+
+    async def follow(parcel: Parcel) -> bool:
+        """Until the browser has taken the whole parcel, has refused it, or has not asked for it in time."""
+        with contextlib.suppress(TimeoutError):
+            await asyncio.wait_for(parcel.settled.wait(), UNCLAIMED)
+        if not parcels.pop(parcel.id, None):
+            await parcel.settled.wait()
+        parcel.file.close()
+        if parcel.was_taken:
+            await asyncio.to_thread(parcel.note_sent)
+        return parcel.was_taken
 
     @router.post("/api/documents/save")
     async def save(body: Saving) -> Outcome:
@@ -61,31 +73,22 @@ def routes(work: Work, store: Store) -> APIRouter:
             parcel.file.close()
         else:
             parcels[parcel.id], outcome.parcel, outcome.name = parcel, parcel.id, parcel.name
+            deliveries[parcel.id] = asyncio.create_task(follow(parcel))
         return outcome
 
     @router.get("/download/{ticket}")
     async def download(ticket: str, request: Request) -> Response:
         """The browser's own request, which cannot carry the token. A ticket works once."""
-        if not (parcel := parcels.get(ticket)) or parcel.is_claimed:
-            raise Missing("This download has expired. Save the picture again.")
-        parcel.is_claimed = True
+        if not (parcel := parcels.pop(ticket, None)):
+            raise Missing(EXPIRED)
         headers = downloads.attachment(parcel.name, size := parcel.file.seek(0, os.SEEK_END))
         return StreamingResponse(_delivered(parcel, size, request), headers=headers, media_type=parcel.media_type)
 
     @router.get("/api/documents/parcels/{ticket}")
     async def was_taken(ticket: str) -> bool:
-        """Answers when the browser has taken the whole parcel, has refused it, or has never asked for it."""
-        if not (parcel := parcels.get(ticket)):
-            raise Missing("This download has expired. Save the picture again.")
-        with contextlib.suppress(TimeoutError):
-            await asyncio.wait_for(parcel.settled.wait(), UNCLAIMED)
-        if parcel.is_claimed:
-            await parcel.settled.wait()
-        parcels.pop(ticket, None)
-        parcel.file.close()
-        if parcel.was_taken:
-            await asyncio.to_thread(parcel.note_sent)
-        return parcel.was_taken
+        if not (delivery := deliveries.pop(ticket, None)):
+            raise Missing(EXPIRED)
+        return await delivery
 
     @router.post("/api/documents/{key}/file")
     async def export(key: str, body: Exporting) -> Response:
@@ -119,5 +122,4 @@ async def _delivered(parcel: Parcel, size: int, request: Request) -> AsyncIterat
             parcel.was_taken = True
             yield parcel.file.read()
     finally:
-        parcel.file.close()
         parcel.settled.set()
