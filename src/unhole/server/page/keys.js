@@ -3,9 +3,10 @@
 import { $ } from "./dom.js";
 
 const BY_PLACE = { BracketLeft: "[", BracketRight: "]", Space: "Space" };
+const ARROWS = { ArrowLeft: "←", ArrowRight: "→", ArrowUp: "↑", ArrowDown: "↓" };
 
 export const shown = (keys) => {
-  const named = keys.replace("ArrowLeft", "←").replace("ArrowRight", "→");
+  const named = ARROWS[keys] ?? keys;
   return /Mac|iP/.test(navigator.platform) ? named.replace("Ctrl+", "⌘").replace("Shift+", "⇧") : named;
 };
 

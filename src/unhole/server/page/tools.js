@@ -12,7 +12,7 @@ export const TOOLS = {
   },
   select: {
     name: "Select", key: "S", kind: "object", paint: "hole",
-    hint: "Point at an object, or drag a box round it. Touch up the marks, then press Remove.", keys: SUBTRACT,
+    hint: "Click or tap an object, or drag a box round it. Then press Remove.", keys: SUBTRACT,
   },
   lasso: {
     name: "Lasso", key: "L", kind: "lasso", paint: "hole", fills: true,
