@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 # A `choice` is one of its `choices`. A `mask` is a file to an interface. A `network` is a name or a path.
 Kind = Literal["flag", "count", "text", "texts", "choice", "box", "boxes", "mask", "network"]
-FINDERS = "text, scratches, alpha, infrared, nodata, value:N or color:#RRGGBB"
+FINDERS = "text, scratches, dust, alpha, infrared, nodata, value:N or color:#RRGGBB"
 
 
 class Parameter(NamedTuple):

@@ -17,6 +17,7 @@ from unhole.images import Picture
 from unhole.parameters import FINDERS
 
 Rectangle = Sequence[int]  # x, y, width and height
+LOADED = ("text", "scratches", "dust")  # modules with a `finder`, which are slow to import
 
 
 class Search(NamedTuple):
@@ -51,7 +52,7 @@ class Search(NamedTuple):
 
 def _finder(kind: str) -> Callable[[Picture], np.ndarray]:
     name, _, detail = str(kind).partition(":")
-    if name in ("text", "scratches"):  # only these need ONNX Runtime
+    if name in LOADED:
         return pkgutil.resolve_name(f"unhole.detect.{name}:finder")(detail)
     if name in ("color", "colour"):
         channels.key_colour(detail)
