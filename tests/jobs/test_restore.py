@@ -57,6 +57,26 @@ def test_fading_and_its_cast_are_corrected():
     assert error(unhole.restore(faded(CLEAN), **only("fading")), CLEAN).mean() < 0.3 * error(faded(CLEAN), CLEAN).mean()
 
 
+@pytest.mark.parametrize("tones", [[0], [250], [5, 200], [245, 30]])
+@pytest.mark.parametrize("margins", [(20, 20), (0, 12)])
+def test_borders_and_mounts_are_not_measured(tones, margins):
+    framed, inner = faded(CLEAN), np.ones(CLEAN.shape, bool)
+    for tone in tones if margins[0] else tones[:1]:
+        framed = np.pad(framed, [margins, margins, (0, 0)], constant_values=tone)
+        inner = np.pad(inner, [margins, margins, (0, 0)])
+    restored = unhole.restore(framed, **only("fading"))[inner].reshape(CLEAN.shape)
+    assert error(restored, unhole.restore(faded(CLEAN), **only("fading"))).mean() < 3
+
+
+def test_small_shadows_keep_their_detail():
+    portrait = np.tile(np.linspace(110, 190, 300).astype(np.uint8), (300, 1))
+    portrait[100:108, 100:116] = np.arange(92, 108)
+    restored = unhole.restore(portrait, **only("fading"))
+    assert np.ptp(restored) > 180
+    assert np.ptp(restored[100, 100:116]) >= 14
+    assert restored.min() >= 10
+
+
 def test_a_toned_print_gains_contrast_and_keeps_its_tone():
     sepia = (CLEAN[..., 1:2] * 0.4 + [110, 95, 75]).astype(np.uint8)
     restored = unhole.restore(sepia, **only("fading")).astype(int)
