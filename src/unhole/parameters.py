@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 # A `choice` is one of its `choices`. A `mask` is a file to an interface. A `network` is a name or a path.
 Kind = Literal["flag", "count", "text", "texts", "choice", "box", "boxes", "mask", "network"]
 FINDERS = "text, scratches, dust, alpha, infrared, nodata, value:N or color:#RRGGBB"
+SENSITIVITIES = "low", "normal", "high"
 
 
 class Parameter(NamedTuple):
@@ -86,6 +87,7 @@ class Restoring:
     denoise: bool = parameter("flag", True, "Reduce grain and noise.")
     fading: bool = parameter("flag", True, "Bring back black and white, and take out a colour cast.")
     find: str = parameter("text", "scratches", "What finds the damage; infrared suits film.", "WHAT")
+    sensitivity: str = parameter("choice", "normal", "How readily a mark is taken for a scratch.", None, *SENSITIVITIES)
     invert_mask: bool | None = parameter(*INVERT)
     label: str | int | Sequence[str | int] = parameter(*LABEL)
     avoid: AnyMask | None = parameter(*AVOID)
@@ -95,6 +97,7 @@ class Restoring:
 @dataclass(frozen=True, kw_only=True)
 class Colorizing:
     model: str | PathLike[str] | None = parameter("network", None, "An exported colour-net of your own.")
+    hints: AnyMask | None = parameter("mask", None, "A picture with dabs of the right colours, each to fill a surface.")
     avoid: AnyMask | None = parameter("mask", None, "A mask of what must stay as it is.")
 
 

@@ -68,10 +68,14 @@ denoise : bool, optional
 fading : bool, optional
     Bring back black and white, and take out a colour cast.
 find : str, optional
-    What finds the damage, as for `inpaint`; ``"infrared"`` suits film scans.""",
+    What finds the damage, as for `inpaint`; ``"infrared"`` suits film scans.
+sensitivity : {"low", "normal", "high"}, optional
+    How readily a mark is taken for a scratch. "high" finds fainter damage, and may take real things with it.""",
     "model": """
 model : path, optional
-    An exported colouriser of your own.""",
+    An exported colouriser of your own.
+hints : (H, W, 3 or 4) array, PIL.Image.Image or path, optional
+    Dabs of the right colours, on a transparent layer or on a copy of the picture. Each fills its surface.""",
     "margins": """
 left, top, right, bottom : int, optional
     Pixels to add on each side.

@@ -22,6 +22,7 @@ def process_folder(
     *,
     page: int | None = None,
     ignore_unmasked: bool = False,
+    save_masks: bool = False,
     workers: int | None = None,
     ray: str | None = None,
     memory_mb: int | None = None,
@@ -48,6 +49,8 @@ def process_folder(
         Work on this page of each file, counted from 1, and keep the others. By default, on every page.
     ignore_unmasked : bool, default False
         Count a picture that has no mask in `masks` as ignored, not as failed.
+    save_masks : bool, default False
+        For "fill" and "restore": keep each hole that is filled, as a PNG in ``unhole-masks`` beside the results.
     workers : int, optional
         Pictures worked on at once. By default, one a core; or one, if a GPU has been asked for.
     ray : str, optional
@@ -100,8 +103,11 @@ def process_folder(
         raise UnholeError(f"There is no job {job!r}. Give one of {', '.join(JOBS)}.{checks.nearest(str(job), JOBS)}")
     made = JOBS[job].of(**options).saved_as(".jpg")  # what that changes, it changes only for a JPEG
     made.check(masked=masks is not None)
+    checks.flag("save_masks", save_masks)
+    if save_masks and job not in ("fill", "restore"):
+        raise UnholeError(f"Only fill and restore have masks to save; {job} has none.")
     count, memory = checks.whole("workers", workers or 0), checks.whole("memory_mb", memory_mb or 0) << 20
     page = None if page is None else checks.whole("page", page, 1)
     choices = {"makes_masks": made.makes_mask, "page": page, "ignores_unmasked": ignore_unmasked}
-    layout = layout_of(source, masks, destination, max_pixels, **choices)
+    layout = layout_of(source, masks, destination, max_pixels, saves_masks=save_masks, **choices)
     return run(made, layout, Means(count or None, ray, memory or None, max_pixels, overwrite, report, progress))

@@ -22,6 +22,7 @@ def restore(
     denoise: bool = True,
     fading: bool = True,
     find: str = "scratches",
+    sensitivity: str = "normal",
     invert_mask: bool | None = None,
     label: Labels = (),
     avoid: Source | None = None,
@@ -71,6 +72,7 @@ def restore_file(
     denoise: bool = True,
     fading: bool = True,
     find: str = "scratches",
+    sensitivity: str = "normal",
     invert_mask: bool | None = None,
     label: Labels = (),
     avoid: Source | None = None,
@@ -102,7 +104,12 @@ def restore_file(
 @public
 @documented
 def colorize(
-    image: AnyImage, *, model: PathLike | None = None, avoid: Source | None = None, channel_axis: int | None = -1
+    image: AnyImage,
+    *,
+    model: PathLike | None = None,
+    hints: Source | None = None,
+    avoid: Source | None = None,
+    channel_axis: int | None = -1,
 ) -> AnyImage:
     """Give a grey or toned photograph plausible colours. Its brightness stays as it is.
 
@@ -143,6 +150,7 @@ def colorize_file(
     destination: PathLike,
     *,
     model: PathLike | None = None,
+    hints: Source | None = None,
     avoid: Source | None = None,
     page: int | None = None,
     overwrite: bool = False,

@@ -12,6 +12,7 @@ from unhole.errors import UnholeError
 from unhole.images.formats import SUFFIXES, result_suffix
 
 MARKER, REPORT = ".unhole-job.json", "unhole-report.jsonl"  # what a job leaves beside its results
+SAVED_MASKS = "unhole-masks"  # and the folder there for the holes that it filled
 ANNOTATIONS = ".json"  # LabelMe's
 MASK_ENDING = re.compile(r"_mask(\d*)$", re.IGNORECASE)  # LaMa numbers a picture's masks
 
@@ -36,6 +37,7 @@ class Layout:
     makes_masks: bool = False
     page: int | None = None  # the one to take of each file that has several
     ignores_unmasked: bool = False  # a picture that lacks its mask has not failed
+    saves_masks: bool = False
 
     @property
     def shares_mask(self) -> bool:

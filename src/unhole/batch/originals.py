@@ -4,7 +4,7 @@ import itertools
 from collections.abc import Hashable, Iterable, Sequence
 from pathlib import Path
 
-from unhole.batch.listing import Item, Layout
+from unhole.batch.listing import SAVED_MASKS, Item, Layout
 from unhole.batch.places import Place
 from unhole.errors import UnholeError
 
@@ -13,6 +13,9 @@ def check_folders(layout: Layout) -> None:
     for given, what in ((layout.source, "pictures"), (layout.masks, "masks")):
         if given and given.identity == layout.destination.identity:
             raise UnholeError(f"The results would take the place of the {what}. Give another folder for them.")
+        saved = layout.destination / SAVED_MASKS
+        if given and layout.saves_masks and any(above.identity == saved.identity for above in given.lineage()):
+            raise UnholeError(f"The saved masks would lie among the {what}, in {saved.path}. Give another folder.")
 
 
 def check_files(layout: Layout, items: Sequence[Item], others: Iterable[Place], report: Path) -> None:

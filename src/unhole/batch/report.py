@@ -40,6 +40,7 @@ class Report:
             "status": outcome.status,
             "output": item.output if outcome.status in ("done", "skipped") else None,
             "mask": item.mask or None,
+            "marked": outcome.marked,
             "message": outcome.message or None,
             "warnings": outcome.warnings,
             "seconds": round(outcome.seconds, 3),

@@ -14,14 +14,14 @@ from typing import NamedTuple
 import numpy as np
 
 from unhole import images
-from unhole.batch.listing import MARKER, Item, Layout
+from unhole.batch.listing import MARKER, SAVED_MASKS, Item, Layout
 from unhole.batch.memory import Size
 from unhole.batch.places import Place, checksum, explained
-from unhole.errors import TooLarge, UnholeError, UnholeWarning, enough_memory
+from unhole.errors import TooLarge, UnholeError, UnholeWarning, enough_memory, warn
 from unhole.images.formats import PNG, result_format
 from unhole.images.masks import AnyMask, decode_mask, for_picture
 from unhole.jobs import Job
-from unhole.jobs.find import Find
+from unhole.jobs.find import Find, as_mask
 from unhole.jobs.remove import Remove
 
 
@@ -43,6 +43,7 @@ class Outcome(NamedTuple):
     size: Size | None = None  # of a picture that is handed back, as larger than its order allowed
     fatal: bool = False  # no other file would fare better
     checksums: Mapping[str, str] = {}  # of the picture and mask, as they were read
+    marked: float | None = None  # the share of the picture that was filled, or that its mask marks
 
 
 def settle_in(threads: int, folder: str) -> None:
@@ -98,9 +99,36 @@ def _made(order: Order) -> Outcome:
     edit = images.each_page(job, picture, mask, max_pixels)
     target = PNG if layout.makes_masks else result_format(picture.format)  # whatever its suffix says
     pieces = images.encode_picture(edit.picture, edit.pixels, edit.changed, target, item.output)
+    hole = _marked(job, edit)
+    if layout.saves_masks:
+        _save_mask(hole, results / SAVED_MASKS / f"{item.output}.png", overwrite)
     with explained(f"Cannot write {item.output}"):
         (results / item.output).write(pieces, overwrite=overwrite)
-    return Outcome("done", checksums=checksums)
+    share = None if hole is None else float(f"{np.count_nonzero(hole) / hole.size:.3g}")
+    return Outcome("done", checksums=checksums, marked=share)
+
+
+def _marked(job: Job, edit: images.Edit) -> np.ndarray | None:
+    """None if the job has no hole, or one for each of several pages."""
+    if edit.source.pages and edit.source.pages.every:
+        return None
+    if job.makes_mask:
+        return edit.pixels[..., 0]
+    return edit.changed if isinstance(job, Remove) else edit.filled
+
+
+def _save_mask(hole: np.ndarray | None, place: Place, overwrite: bool) -> None:
+    if hole is None:
+        warn("No mask is saved, since each page has its own. Choose a page.")
+        return
+    mask = as_mask(hole)
+    pieces = images.encode_picture(mask.picture, mask.pixels, mask.changed, PNG, place.name)
+    with explained(f"Cannot write {place.path}"):
+        place.parent.make_folder()
+        if overwrite or not place.system.exists(place.path):
+            place.write(pieces, overwrite=overwrite)
+        elif place.read() != b"".join(pieces):  # the user may have corrected it
+            warn(f"{place.path} exists and is kept, though it is not the mask of this result.")
 
 
 def read_mask(place: Place, name: str, max_pixels: int) -> tuple[AnyMask, str]:

@@ -47,11 +47,11 @@ def read_mask(
     if isinstance(mask, np.ndarray) and mask.dtype == bool and mask.shape == tuple(shape) and not wanted:
         return np.ascontiguousarray(~mask if invert else mask)
     is_file = isinstance(mask, str | os.PathLike) or bool(getattr(mask, "format", None))
-    if isinstance(mask := _decoded(mask, name, max_pixels), Annotations):
-        _check_aspect(mask.shape(), shape, name)
+    if isinstance(mask := decoded(mask, name, max_pixels), Annotations):
+        check_aspect(mask.shape(), shape, name)
         marked = mask.drawn(wanted, max_pixels)
     else:
-        _check_aspect(mask.pixels.shape[:2], shape, name)
+        check_aspect(mask.pixels.shape[:2], shape, name)
         marked = _labelled(mask, wanted, name) if wanted else strokes.marked(mask, name, invert)
         if invert is None and is_file and not wanted:
             _check_way_round(marked, name)
@@ -76,7 +76,7 @@ def decode_mask(file: IO[bytes], name: str, *, max_pixels: int = MAX_PIXELS) -> 
 def for_picture(mask: AnyMask, picture: str | os.PathLike[str], max_pixels: int = MAX_PIXELS) -> AnyMask:
     """With its file decoded; and of a COCO file, only the part about the picture at this path."""
     if isinstance(mask, str | os.PathLike) and _suffix(mask) not in TIFF.suffixes:  # whose pages are paired later
-        mask = _decoded(mask, "mask", max_pixels)
+        mask = decoded(mask, "mask", max_pixels)
     return mask.about(picture) if isinstance(mask, Annotations) else mask
 
 
@@ -91,7 +91,7 @@ def iopaint_run_mask(mask: AnyMask, picture: Picture, max_pixels: int = MAX_PIXE
     """As `iopaint run` reads one: it lies on the picture with neither of them turned, stretched to fit."""
     import cv2
 
-    if isinstance(mask := _decoded(mask, "mask", max_pixels), Annotations):
+    if isinstance(mask := decoded(mask, "mask", max_pixels), Annotations):
         return read_mask(mask, picture.pixels.shape[:2], max_pixels=max_pixels)
     orientation = picture.metadata.orientation
     hole = np.ascontiguousarray(as_stored(iopaint_mask(mask, 127), mask.metadata.orientation), np.uint8)
@@ -103,7 +103,7 @@ def _suffix(path: str | os.PathLike[str]) -> str:
     return Path(path).suffix.lower()
 
 
-def _decoded(mask: AnyMask, name: str, max_pixels: int) -> Picture | Annotations:
+def decoded(mask: AnyMask, name: str, max_pixels: int) -> Picture | Annotations:
     if isinstance(mask, Picture | Annotations):
         return mask
     if isinstance(mask, str | os.PathLike):
@@ -143,7 +143,7 @@ def _check_way_round(marked: np.ndarray, name: str) -> None:
         )
 
 
-def _check_aspect(given: tuple[int, ...], wanted: tuple[int, int], name: str) -> None:
+def check_aspect(given: tuple[int, ...], wanted: tuple[int, int], name: str) -> None:
     def scales(h: int, w: int) -> bool:
         return (h == height) == (w == width) and abs(h * width - w * height) < max(h, w, height, width)
 

@@ -99,6 +99,7 @@ class Edit(NamedTuple):
     pixels: np.ndarray
     changed: np.ndarray  # H×W; elsewhere the pixels are the source's
     reshape: Reshape = Reshape()
+    filled: np.ndarray | None = None  # H×W: the hole, of a job that changes more than that
 
     @property
     def picture(self) -> Picture:

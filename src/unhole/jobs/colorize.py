@@ -11,10 +11,11 @@ from unhole import threads
 from unhole.errors import UnholeError, warn
 from unhole.images import MAX_PIXELS, Edit, Picture, Reshape
 from unhole.images.tones import Tones, as_rgb, bands
-from unhole.jobs import Job, chroma
+from unhole.jobs import Job, chroma, surfaces
+from unhole.jobs.hints import read_hints
 from unhole.jobs.marks import read_mark, sparing
 from unhole.parameters import Colorizing
-from unhole.pixels import resize, times
+from unhole.pixels import channel_mean, resize, times
 from unhole.runtime import WEIGHTS
 from unhole.toning import is_toned
 
@@ -43,7 +44,9 @@ class Colorize(Colorizing, Job):
         if not is_toned(small[::4, ::4].reshape(-1, 3), noise=TINT):
             warn("The picture had colours of its own, which are replaced.")
         guide = chroma.split(small)[0]
-        fit = _guided(guide, _guessed(self._network(), guide))
+        dabs = None if self.hints is None else read_hints(self.hints, rgb.shape, small, max_pixels)
+        colours = surfaces.evened(guide, _guessed(self._network(), guide))
+        fit = _guided(guide, colours if dabs is None else surfaces.spread(guide, colours, *dabs))
 
         def colour(rows: slice) -> None:
             values = tones.read(picture.pixels[rows])
@@ -65,13 +68,15 @@ def _guessed(network: "Model", luma: np.ndarray) -> np.ndarray:
     low, high = np.percentile(luma, (0.3, 99.7))
     gain = min(1 / max(high - low, 1e-3), 1.6)
     grey = ((luma - low) * gain + (1 - gain * (high - low)) * low / max(1 - high + low, 1e-3)).clip(0, 1)
-    total = np.zeros((*luma.shape, 2), np.float32)
+    views = []
     for side in SIDES:
         seen = resize(grey.astype(np.float32), _sized(luma.shape, side, network.traits["multiple"]))
         for way in (1, -1):
             answer = network.run({"grey": 2 * seen[None, None, :, ::way] - 1})["chroma"][0].transpose(1, 2, 0)[:, ::way]
-            total += resize(np.ascontiguousarray(answer), luma.shape, cv2.INTER_LINEAR)
-    return total / (2 * len(SIDES))
+            views.append(resize(np.ascontiguousarray(answer), luma.shape, cv2.INTER_LINEAR))
+    mean = np.mean(views, 0)
+    agreed, disputed = channel_mean(mean**2), channel_mean(np.var(views, 0))
+    return times(mean, agreed / (agreed + disputed + np.float32(1e-9)))  # a blotch seldom shows in every view
 
 
 def _guided(luma: np.ndarray, colours: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

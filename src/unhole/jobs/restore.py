@@ -26,6 +26,8 @@ HALO = 1  # pixels round what is found that go with it: a scanner's blur and sha
 class Restore(Restoring, Job):
     def __post_init__(self) -> None:
         super().__post_init__()
+        if self.sensitivity != "normal" and str(self.find).partition(":")[0] != "scratches":
+            raise UnholeError(f"sensitivity is for finding scratches, not {self.find}.")
         Search.of(self.find if self.damage else ())
 
     def check(self, *, masked: bool) -> None:
@@ -44,13 +46,18 @@ class Restore(Restoring, Job):
         if hole.any():
             Remove(Find(avoid=avoid), seed=self.seed).in_place(work, hole)
         if not any([self.denoise and reduce_noise(work), self.fading and correct_fading(work)]):
-            return Edit(picture, pixels, hole)
+            return Edit(picture, pixels, hole, filled=hole)
         plain = picture.palette is not None and not picture.palette.is_ramp(8)  # a palette lacks the new tones
         reshape = Reshape(colours=plain * COLOUR_CHANNELS[picture.colour])
-        return sparing(Edit(picture, pixels, np.ones_like(hole), reshape), avoid)
+        return sparing(Edit(picture, pixels, np.ones_like(hole), reshape, hole), avoid)
 
     def _damage(self, picture: Picture, mask: AnyMask | None, max_pixels: int) -> np.ndarray:
         shape = picture.pixels.shape[:2]
         if mask is not None:
             return read_mask(mask, shape, invert=self.invert_mask, labels=self.label, max_pixels=max_pixels)
-        return dilate(Search.of(self.find).mask(picture), HALO) if self.damage else np.zeros(shape, bool)
+        if not self.damage:
+            return np.zeros(shape, bool)
+        find = self.find
+        if self.sensitivity != "normal":
+            find = find.replace("scratches", f"scratches:{self.sensitivity}", 1)
+        return dilate(Search.of(find).mask(picture), HALO)
