@@ -41,6 +41,7 @@ def workplace(tmp_path, monkeypatch):
     for folder, name in {"photos": "photo.jpg", "scans": "scan.tif", "masks": "mask.png"}.items():
         (tmp_path / folder).mkdir()
         shutil.copy(tmp_path / name, tmp_path / folder / f"a{Path(name).suffix}")
+    Image.fromarray(image).save(tmp_path / "clip.gif", save_all=True, append_images=[Image.fromarray(image[::-1])])
     (tmp_path / "holiday").mkdir()
     Image.fromarray(data.chelsea()).save(tmp_path / "holiday" / "cat.jpg")
     shutil.copytree(ROOT / "examples", tmp_path / "examples")

@@ -23,6 +23,13 @@ image : array, PIL.Image.Image or path
     "mask": """
 mask : (H, W) array, PIL.Image.Image or path, optional
     True or white marks the hole, as does any paint on transparent. A path may name LabelMe or COCO JSON.""",
+    "masks": """
+masks : mask, iterable of masks, or path, optional
+    One mask for every frame, as for `inpaint`; or one a frame, where None marks nothing; or the path of a folder or
+    a video of them.""",
+    "track": """
+track : bool, optional
+    Follow the object that is marked in the first frame. It needs the select extra.""",
     "finding": f"""
 find : str or sequence of str, optional
     What to find and add to the hole: {FINDERS}.

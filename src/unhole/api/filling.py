@@ -7,6 +7,7 @@ import numpy as np
 
 from unhole.api.docstrings import documented
 from unhole.api.running import AnyImage, arguments_for, mask_for, on_file, on_image, picture_of, public
+from unhole.api.video import on_video
 from unhole.detect.finders import Rectangle
 from unhole.images import MAX_PIXELS
 from unhole.images.masks import Labels
@@ -14,6 +15,7 @@ from unhole.jobs.find import Find
 from unhole.jobs.marks import PathLike, Source
 from unhole.jobs.remove import Remove
 from unhole.methods import registry
+from unhole.video import Writing, is_moving
 
 
 @public
@@ -126,7 +128,7 @@ def inpaint_file(
     max_pixels: int = MAX_PIXELS,
     **options: Any,
 ) -> None:
-    """`inpaint` from file to file, keeping depth, profile and metadata.
+    """`inpaint` from file to file, keeping depth, profile and metadata. A video goes as by `inpaint_video`.
 
     Parameters
     ----------
@@ -147,7 +149,11 @@ def inpaint_file(
     >>> unhole.inpaint_file("photo.jpg", "mask.png", "filled.jpg", grow=2)
     """
     arguments = arguments_for(Remove, locals())
-    on_file(Remove, arguments, source, mask, destination, page=page, overwrite=overwrite, max_pixels=max_pixels)
+    if page is None and is_moving(source):
+        settings = Writing(overwrite=overwrite, max_pixels=max_pixels)
+        on_video(Remove.of(**arguments), source, mask, destination, settings, track=False)
+    else:
+        on_file(Remove, arguments, source, mask, destination, page=page, overwrite=overwrite, max_pixels=max_pixels)
 
 
 @public

@@ -14,7 +14,7 @@ from PIL import Image
 
 from unhole import checks, errors, images
 from unhole.errors import UnholeError
-from unhole.images import MAX_PIXELS, Picture
+from unhole.images import MAX_PIXELS, Edit, Picture
 from unhole.images.masks import AnyMask, for_picture
 from unhole.jobs import Job
 from unhole.jobs.marks import PathLike, Source
@@ -59,7 +59,11 @@ def on_image(
     if isinstance(image, str | os.PathLike):
         raise UnholeError(f"{name} takes an array or a Pillow image; for a file, call {name}_file.")
     picture = picture_of(image, channel_axis)
-    edit = job(picture, mask_for(mask, image, channel_axis, max_pixels), max_pixels)
+    return as_given(image, job(picture, mask_for(mask, image, channel_axis, max_pixels), max_pixels), channel_axis)
+
+
+def as_given(image: AnyImage, edit: Edit, channel_axis: int | None) -> AnyImage:
+    """An edit of an image, as the same kind of image."""
     if isinstance(image, Image.Image):
         return images.to_pillow(image, edit)
     pixels = edit.pixels.astype(np.asarray(image).dtype, copy=False)

@@ -70,18 +70,23 @@ def check_destination(picture: Picture | None, destination: str | os.PathLike[st
     """Raise now what `write_picture` would raise later."""
     path = Path(destination)
     with explained(f"Cannot write {destination}"):
-        if path.is_dir():
-            raise UnholeError("it is a folder")
+        check_place(path, overwrite=overwrite)
         target = by_suffix(path.suffix)
-        if os.path.lexists(path) and not overwrite:
-            raise UnholeError(EXISTS)
-        if not path.parent.is_dir():
-            raise UnholeError(f"the folder {path.parent} does not exist")
-        if not os.access(path.resolve().parent, os.W_OK):
-            raise UnholeError("its folder cannot be written to")
     check_format(picture, target, str(destination))
     if picture is not None:
         _spare_source(picture, _left_out(picture, target), destination)
+
+
+def check_place(path: Path, *, overwrite: bool) -> None:
+    """Whether a file of any kind can be written there. The error is the end of a sentence, for `explained`."""
+    if path.is_dir():
+        raise UnholeError("it is a folder")
+    if os.path.lexists(path) and not overwrite:
+        raise UnholeError(EXISTS)
+    if not path.parent.is_dir():
+        raise UnholeError(f"the folder {path.parent} does not exist")
+    if not os.access(path.resolve().parent, os.W_OK):
+        raise UnholeError("its folder cannot be written to")
 
 
 def check_format(picture: Picture | None, target: Format, name: str) -> None:
