@@ -56,6 +56,24 @@ class Box(NamedTuple):
         return Box(self.top + down, self.left + right, self.bottom + down, self.right + right)
 
 
+def overlap(first: Box, second: Box) -> Box:
+    box = Box(*map(max, first[:2], second[:2]), *map(min, first[2:], second[2:]))
+    return box if min(box.shape) > 0 else Box(0, 0, 0, 0)
+
+
+def inside(box: Box, outer: Box) -> tuple[slice, slice]:
+    """Where a box lies in an array over `outer`."""
+    return box.moved(-outer.top, -outer.left).slices
+
+
+def placed(mask: np.ndarray, box: Box, within: Box) -> np.ndarray:
+    """A mask over `box`, as one over another box."""
+    moved = np.zeros(within.shape, mask.dtype)
+    if (shared := overlap(box, within)).area:
+        moved[inside(shared, within)] = mask[inside(shared, box)]
+    return moved
+
+
 def components(mask: np.ndarray) -> tuple[np.ndarray, list[Box]]:
     """Labels from 1 for the 8-connected parts of a mask, and the box of each."""
     _, labels, stats, _ = cv2.connectedComponentsWithStats(mask.view(np.uint8))

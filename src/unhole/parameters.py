@@ -17,7 +17,9 @@ if TYPE_CHECKING:
 
 # A `choice` is one of its `choices`. A `mask` is a file to an interface. A `network` is a name or a path.
 Kind = Literal["flag", "count", "text", "texts", "choice", "box", "boxes", "mask", "network"]
-FINDERS = "text, scratches, dust, alpha, infrared, nodata, value:N or color:#RRGGBB"
+FINDERS = (
+    "people, bystanders, object:CLASS, wires, text, scratches, dust, alpha, infrared, nodata, value:N or color:#RRGGBB"
+)
 SENSITIVITIES = "low", "normal", "high"
 
 
@@ -58,6 +60,7 @@ class Finding:
     find: str | Sequence[str] = parameter("texts", (), f"What to find: {FINDERS}.", "WHAT")
     boxes: Sequence[Sequence[int]] = parameter("boxes", (), "A rectangle to remove.", "X,Y,W,H")
     within: Sequence[int] | None = parameter("box", None, "Find nothing outside this rectangle.", "X,Y,W,H")
+    shadows: bool = parameter("flag", False, "Add the shadows that what is removed casts on the ground.")
     grow: int = parameter("count", 0, "Widen the hole by this many pixels.")
     invert_mask: bool | None = parameter(*INVERT)
     label: str | int | Sequence[str | int] = parameter(*LABEL)

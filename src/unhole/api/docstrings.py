@@ -32,11 +32,15 @@ track : bool, optional
     Follow the object that is marked in the first frame. It needs the select extra.""",
     "finding": f"""
 find : str or sequence of str, optional
-    What to find and add to the hole: {FINDERS}.
+    What to find and add to the hole:
+    {FINDERS}.
+    People, bystanders and objects need the `select` extra.
 boxes : sequence of (x, y, width, height), optional
     Rectangles to add to the hole.
 within : (x, y, width, height), optional
     A rectangle outside which nothing is found.
+shadows : bool, optional
+    Add the shadows on the ground that touch the foot of the hole.
 grow : int, optional
     Widen the hole by this many pixels.
 wrap : {{"x", "xy", "none"}}, optional

@@ -11,13 +11,21 @@ import numpy as np
 
 from unhole import checks
 from unhole.detect import channels
+from unhole.detect.outlines import painted
+from unhole.detect.things import Scene, check_things, names_things
 from unhole.errors import UnholeError
 from unhole.geometry import Box
 from unhole.images import Picture
+from unhole.images.tones import as_rgb
 from unhole.parameters import FINDERS
 
 Rectangle = Sequence[int]  # x, y, width and height
 LOADED = ("text", "scratches", "dust")  # modules with a `finder`, which are slow to import
+
+
+class Found(NamedTuple):
+    hole: np.ndarray
+    subjects: np.ndarray | None  # the people who stay, and must not be copied
 
 
 class Search(NamedTuple):
@@ -35,25 +43,36 @@ class Search(NamedTuple):
         kinds = tuple(kinds) if isinstance(kinds, Iterable) and not isinstance(kinds, str) else (kinds,)
         boxes = boxes if isinstance(boxes, Iterable) else [boxes]
         for kind in kinds:
-            _finder(kind)
+            (check_things if names_things(kind) else _finder)(kind)
         if within is not None and not kinds:
             raise UnholeError("within limits what is found, so it needs something to find.")
         return cls(kinds, tuple(map(_checked, boxes)), None if within is None else _checked(within))
 
     def mask(self, picture: Picture) -> np.ndarray:
-        found = np.zeros(picture.pixels.shape[:2], bool)
-        area = np.s_[:, :] if self.within is None else _placed(self.within, found.shape).slices
+        return self.found(picture).hole
+
+    def found(self, picture: Picture) -> Found:
+        hole, kept, scene = np.zeros(picture.pixels.shape[:2], bool), None, None
+        area = np.s_[:, :] if self.within is None else _placed(self.within, hole.shape).slices
         for kind in self.kinds:
-            found[area] |= _finder(kind)(picture)[area]
+            if not names_things(kind):
+                hole[area] |= _finder(kind)(picture)[area]
+                continue
+            things = (scene := scene or Scene(as_rgb(picture))).named(kind)
+            hole[area] |= painted([one.hole for one in things if not one.is_subject], hole.shape)[area]
+            if subjects := [one.hole for one in things if one.is_subject]:
+                kept = painted(subjects, hole.shape)
         for box in self.boxes:
-            found[_placed(box, found.shape).slices] = True
-        return found
+            hole[_placed(box, hole.shape).slices] = True
+        return Found(hole, kept)
 
 
 def _finder(kind: str) -> Callable[[Picture], np.ndarray]:
     name, _, detail = str(kind).partition(":")
     if name in LOADED:
         return pkgutil.resolve_name(f"unhole.detect.{name}:finder")(detail)
+    if kind == "wires":
+        return pkgutil.resolve_name("unhole.detect.wires:wires")
     if name in ("color", "colour"):
         channels.key_colour(detail)
         return functools.partial(channels.colour, name=detail)

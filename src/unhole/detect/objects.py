@@ -7,12 +7,11 @@ import numpy as np
 import torch
 from transformers import Sam2Config, Sam2Model
 
+from unhole.detect.published import as_batch, loading, quickly
 from unhole.errors import UnholeError
 from unhole.geometry import Box
-from unhole.pixels import resize
 
 SIDE = 1024  # of the square to which the network's input is stretched
-MEAN, DEVIATION = np.array([[0.485, 0.456, 0.406], [0.229, 0.224, 0.225]], np.float32)
 CRUMB = 0.05  # of the largest part's area: smaller parts and gaps are noise
 Embedding = list[torch.Tensor]
 Point = tuple[float, float]
@@ -21,32 +20,38 @@ Point = tuple[float, float]
 class Selector:
     def __init__(self, model: str) -> None:
         """`model` is a folder, or a name on the Hugging Face hub, from which it is downloaded once."""
-        try:
+        with loading(model, "outlines objects") as cached:
             # The published files describe the video model. Its picture half is read from them.
-            config = Sam2Config.from_dict(Sam2Config.get_config_dict(model)[0] | {"model_type": Sam2Config.model_type})
-            self.model = Sam2Model.from_pretrained(model, config=config, use_safetensors=True).eval()
-        except (OSError, ValueError) as error:
-            raise UnholeError(f"Cannot load {model}, the model for click-to-select: {error}") from error
+            given = Sam2Config.get_config_dict(model, local_files_only=cached)[0]
+            config = Sam2Config.from_dict(given | {"model_type": Sam2Config.model_type})
+            self.model = Sam2Model.from_pretrained(model, config=config, use_safetensors=True, local_files_only=cached)
+        self.model.eval()
 
     @torch.inference_mode()
     def embed(self, rgb: np.ndarray) -> Embedding:
-        """The slow part, which serves any number of selections. Transformers' own processor needs torchvision."""
-        square = resize(rgb, (SIDE, SIDE), cv2.INTER_AREA if min(rgb.shape[:2]) > SIDE else cv2.INTER_LINEAR)
-        values = (square / np.float32(255) - MEAN) / DEVIATION
-        return self.model.get_image_embeddings(torch.from_numpy(values).permute(2, 0, 1)[None])
+        """The slow part, which serves any number of selections."""
+        with quickly():
+            return [level.float() for level in self.model.get_image_embeddings(as_batch(rgb, (SIDE, SIDE)))]
 
     @torch.inference_mode()
+    def readings(self, embedding: Embedding, places: np.ndarray) -> np.ndarray:
+        """Logits over the whole picture, best first: three for one point, or one for a rectangle's two corners.
+
+        `places` are rows of x and y, as shares of the picture's sides.
+        """
+        given = torch.tensor(places * SIDE, dtype=torch.float32)
+        if is_box := len(places) == 2:
+            prompt = {"input_boxes": torch.cat([given.amin(0), given.amax(0)]).view(1, 1, 4)}
+        else:
+            prompt = {"input_points": given.view(1, 1, 1, 2), "input_labels": torch.ones(1, 1, 1, dtype=torch.int)}
+        found = self.model(image_embeddings=embedding, multimask_output=not is_box, **prompt)
+        return found.pred_masks[0, 0, found.iou_scores[0, 0].argsort(descending=True)].numpy()
+
     def select(
         self, embedding: Embedding, shape: tuple[int, int], point: Point, corner: Point | None = None
     ) -> tuple[Box, np.ndarray]:
         """A box in a picture of this shape, and the object's pixels in it. With `corner`, the two span a rectangle."""
-        places = torch.tensor([point, corner or point]) * SIDE / torch.tensor(shape[::-1])
-        if corner:
-            prompt = {"input_boxes": torch.cat([places.amin(0), places.amax(0)]).view(1, 1, 4)}
-        else:
-            prompt = {"input_points": places[0].view(1, 1, 1, 2), "input_labels": torch.ones(1, 1, 1, dtype=torch.int)}
-        found = self.model(image_embeddings=embedding, multimask_output=not corner, **prompt)
-        logits = _tidied(found.pred_masks[0, 0, found.iou_scores.argmax()].numpy())
+        logits = _tidied(self.readings(embedding, np.divide([point, corner] if corner else [point], shape[::-1]))[0])
         if not (logits > 0).any():
             raise UnholeError("No object was found there. Drag a box round it, or paint over it.")
         return _enlarged(logits, shape)

@@ -6,10 +6,12 @@ from typing import Any
 import numpy as np
 
 from unhole.detect.finders import Search
+from unhole.detect.shadows import shadows
 from unhole.errors import UnholeError
 from unhole.images import MAX_PIXELS, Edit, Picture
 from unhole.images.codings import Palette
 from unhole.images.masks import AnyMask, iopaint_run_mask, read_mask
+from unhole.images.tones import as_rgb
 from unhole.jobs import Job
 from unhole.jobs.marks import check_unmasked, grown, read_mark, without
 from unhole.parameters import Finding
@@ -44,9 +46,15 @@ class Find(Finding, Job):
         elif mask is not None:
             shape = picture.pixels.shape[:2]
             holes.append(read_mask(mask, shape, invert=self.invert_mask, labels=self.label, max_pixels=max_pixels))
+        subjects = None
         if self.find or len(self.boxes):
-            holes.append(without(Search.of(self.find, self.boxes, self.within).mask(picture), avoid))
+            found, subjects = Search.of(self.find, self.boxes, self.within).found(picture)
+            holes.append(without(found, avoid))
         hole = holes[0] if len(holes) == 1 else holes[0] | holes[1]
+        if subjects is not None:
+            avoid = subjects & ~hole if avoid is None else subjects & ~hole | avoid
+        if self.shadows:
+            hole = hole | without(shadows(as_rgb(picture), hole, avoid), avoid)
         wrap: Any = {None: "x" if picture.wraps else None, "none": None}.get(self.wrap, self.wrap)
         return Marks(grown(hole, self.grow, avoid, wrap), avoid=avoid, wrap=wrap)
 

@@ -27,7 +27,7 @@ from unhole.server import downloads
 from unhole.server.downloads import FormatName
 from unhole.server.methods import known_method
 
-WITH_VALUES = ("color", "colour", "value")  # finders whose word after the colon is no path
+WITH_VALUES = ("color", "colour", "value", "object")  # finders whose word after the colon is no path
 MOST_FINDERS, MOST_ITEMS = 16, 10_000
 
 
@@ -144,4 +144,4 @@ def _check_finders(find: str | list[str]) -> None:
         raise UnholeError(f"At most {MOST_FINDERS} things can be found at once.")
     for name, _, detail in (str(kind).partition(":") for kind in kinds):
         if detail and name not in WITH_VALUES:
-            raise UnholeError(f"Over HTTP only color and value take a word after a colon; {name[:40]!r} does not.")
+            raise UnholeError(f"Over HTTP only object, color and value take a word after a colon, not {name[:40]!r}.")

@@ -7,7 +7,7 @@ import numpy as np
 from pydantic import BaseModel, StrictFloat, StrictInt
 
 from unhole.errors import UnholeError, warn
-from unhole.geometry import Box
+from unhole.geometry import Box, placed
 from unhole.images import Reshape
 from unhole.jobs import Job
 from unhole.jobs.extend import Extend
@@ -18,7 +18,7 @@ from unhole.methods.base import Traits
 from unhole.pixels import picked
 from unhole.server.editor import recent
 from unhole.server.editor.document import Document
-from unhole.server.editor.step import AVOID, GUIDE, HOLE, PROPOSED, Fill, Kind, Step, extent, placed, union
+from unhole.server.editor.step import AVOID, GUIDE, HOLE, PROPOSED, Fill, Kind, Step, extent, union
 from unhole.server.editor.working import WorkingCopy
 from unhole.server.methods import known_method
 

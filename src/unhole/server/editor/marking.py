@@ -5,12 +5,12 @@ from typing import Literal
 import numpy as np
 
 from unhole.errors import warn
-from unhole.geometry import Box, components, dilate, grow_round
+from unhole.geometry import Box, components, dilate, grow_round, placed
 from unhole.jobs.find import Find
 from unhole.pixels import picked
 from unhole.server.editor import recent
 from unhole.server.editor.document import Document
-from unhole.server.editor.step import AVOID, GUIDE, HOLE, NOWHERE, PROPOSED, Fill, Kind, Step, extent, placed
+from unhole.server.editor.step import AVOID, GUIDE, HOLE, NOWHERE, PROPOSED, Fill, Kind, Step, extent
 from unhole.server.editor.working import WorkingCopy
 
 Paint = Literal["hole", "guide", "avoid"]

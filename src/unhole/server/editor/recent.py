@@ -4,11 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from unhole.geometry import Box, components, dilate
+from unhole.geometry import Box, components, dilate, inside, overlap, placed
 from unhole.images import Reshape
 from unhole.pixels import picked, put_back
 from unhole.server.editor.history import History
-from unhole.server.editor.step import Kind, extent, inside, overlap, placed
+from unhole.server.editor.step import Kind, extent
 from unhole.server.editor.working import WorkingCopy
 
 RECENT = 10  # fills count as just made, unless a job has changed the whole picture since

@@ -6,12 +6,12 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from unhole.errors import UnholeError, warn
-from unhole.geometry import Box
+from unhole.geometry import Box, inside
 from unhole.methods import registry
 from unhole.pixels import put_back
 from unhole.server.editor import filling, recent, thumbnails
 from unhole.server.editor.document import Changes, Document, combined
-from unhole.server.editor.step import AVOID, Fill, Kind, Step, extent, inside
+from unhole.server.editor.step import AVOID, Fill, Kind, Step, extent
 from unhole.server.editor.working import WorkingCopy
 
 OTHERS, MOST_TRIES = 3, 6

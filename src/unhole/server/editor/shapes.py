@@ -6,8 +6,8 @@ import cv2
 import numpy as np
 from pydantic import BaseModel, Field
 
-from unhole.geometry import Box
-from unhole.server.editor.step import NOWHERE, inside
+from unhole.geometry import Box, inside
+from unhole.server.editor.step import NOWHERE
 
 FRACTION = 4  # bits of a coordinate that lie below one pixel
 FRAMED = 0.5  # of the picture: a loop that encloses more was painted along its frame, and means only that

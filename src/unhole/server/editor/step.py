@@ -65,24 +65,6 @@ def union(first: Box, second: Box) -> Box:
     return first.joined(second) if first.area and second.area else max(first, second, key=lambda box: box.area)
 
 
-def overlap(first: Box, second: Box) -> Box:
-    box = Box(*map(max, first[:2], second[:2]), *map(min, first[2:], second[2:]))
-    return box if min(box.shape) > 0 else NOWHERE
-
-
 def extent(mask: np.ndarray, box: Box) -> Box:
     """Where in the picture a mask that lies over `box` is set."""
     return Box.around(mask).moved(box.top, box.left) if mask.any() else NOWHERE
-
-
-def inside(box: Box, outer: Box) -> tuple[slice, slice]:
-    """Where a box lies in an array over `outer`."""
-    return box.moved(-outer.top, -outer.left).slices
-
-
-def placed(mask: np.ndarray, box: Box, within: Box) -> np.ndarray:
-    """A mask over `box`, as one over another box."""
-    moved = np.zeros(within.shape, mask.dtype)
-    if (shared := overlap(box, within)).area:
-        moved[inside(shared, within)] = mask[inside(shared, box)]
-    return moved

@@ -11,13 +11,13 @@ import numpy as np
 from PIL import Image
 
 from unhole.errors import UnholeError
-from unhole.geometry import Box
+from unhole.geometry import Box, overlap, placed
 from unhole.images import Picture
 from unhole.images.colours import Colours
 from unhole.pixels import picked, put_back
 from unhole.server.downloads import formats_for
 from unhole.server.editor.pyramid import TILE, Pyramid, averaged, joined
-from unhole.server.editor.step import AVOID, GUIDE, NOWHERE, Step, extent, overlap, placed, union
+from unhole.server.editor.step import AVOID, GUIDE, NOWHERE, Step, extent, union
 
 if TYPE_CHECKING:
     from unhole.detect.objects import Embedding
