@@ -47,11 +47,11 @@ class _Worker:
 
 
 class Local:
-    def __init__(self, count: int | None, memory: int | None, orders: int) -> None:
+    def __init__(self, count: int | None, memory: int | None, orders: int, model_bytes: int = 0) -> None:
         self.limit = memory or free_memory()  # past which workers are stopped
         self.memory = memory or int((1 - SPARED) * self.limit)
         usual = threads.count() if devices.asked() == "cpu" else 1  # each would load the network onto the card
-        self.count = max(1, min(count or min(usual, self.memory // (2 * WORKER)), orders))
+        self.count = max(1, min(count or min(usual, self.memory // (2 * WORKER + model_bytes)), orders))
         self.share = self.memory // self.count
         self.stopped: set[Future[Outcome]] = set()
         self.workers: list[_Worker] = []

@@ -71,7 +71,9 @@ def run(job: Job, layout: Layout, means: Means) -> Summary:
 
 def _work(orders: list[Order], means: Means, claim: Claim, report: Report) -> None:
     count, memory = means.workers, means.memory
-    workers = Cluster(means.ray, count, memory) if means.ray else Local(count, memory, len(orders))
+    workers = (
+        Cluster(means.ray, count, memory) if means.ray else Local(count, memory, len(orders), orders[0].job.model_bytes)
+    )
     with contextlib.closing(workers):
         for order, outcome in worked(orders, workers, means.max_pixels):
             claim.note(order.item, outcome)

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from unhole.detect.objects import Selector
 
 DETECTOR, SELECTOR = "facebook/detr-resnet-50", "facebook/sam2.1-hiera-tiny"
+MEMORY = 1500 << 20  # bytes that PyTorch and both models take at work
 _one_at_a_time = threading.Lock()  # transformers changes PyTorch's defaults while it loads
 
 

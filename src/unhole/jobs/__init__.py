@@ -49,6 +49,11 @@ class Job(ABC):
         if masked:
             raise UnholeError(f"This {type(self).__name__.lower()} takes no masks.")
 
+    @property
+    def model_bytes(self) -> int:
+        """The memory that a process needs for this job's models, beyond the small networks that any job has."""
+        return 0
+
     def saved_as(self, suffix: str) -> Self:
         """The same job, for a result that will be written to a file with this suffix."""
         return self

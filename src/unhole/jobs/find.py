@@ -5,8 +5,10 @@ from typing import Any
 
 import numpy as np
 
+from unhole.detect import models
 from unhole.detect.finders import Search
 from unhole.detect.shadows import shadows
+from unhole.detect.things import names_things
 from unhole.errors import UnholeError
 from unhole.images import MAX_PIXELS, Edit, Picture
 from unhole.images.codings import Palette
@@ -36,6 +38,10 @@ class Find(Finding, Job):
             raise UnholeError("Nothing is marked: give a mask, a box, or something to find.")
         if not masked:
             check_unmasked(self)
+
+    @property
+    def model_bytes(self) -> int:
+        return models.MEMORY if any(map(names_things, Search.of(self.find).kinds)) else 0
 
     def marks(self, picture: Picture, mask: AnyMask | None = None, max_pixels: int = MAX_PIXELS) -> Marks:
         """The mask's hole, joined with the boxes and with what is found, and grown."""

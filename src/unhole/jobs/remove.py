@@ -49,6 +49,10 @@ class Remove(Removing, FillingJob):
     def check(self, *, masked: bool) -> None:
         self.hole.check(masked=masked)
 
+    @property
+    def model_bytes(self) -> int:
+        return self.hole.model_bytes
+
     def __call__(self, picture: Picture, mask: AnyMask | None = None, max_pixels: int = MAX_PIXELS) -> Edit:
         marks = self._marks(picture, mask, max_pixels)
         self._fill(result := _copy(picture), marks, masked=mask is not None)
