@@ -6,11 +6,11 @@ import cv2
 import numpy as np
 
 from unhole.detect.outlines import Patch
-from unhole.geometry import depth
 from unhole.pixels import resize
 
 LEAD = 0.1  # the least prominence of a leader: that of someone sharp, in the middle, and a fifth of the frame tall
 PEER, COMPANION = 0.55, 0.3  # of the leader's prominence: for anyone, and for one who stands with a subject
+NOISE = 8  # what grain alone gives as Sobel's gradient
 VIEW = 1000  # the picture's longer side, at which focus is judged
 
 
@@ -41,18 +41,17 @@ def _place(person: Patch, width: int) -> float:
 
 
 def _sharpness(rgb: np.ndarray, person: Patch) -> float:
-    """How much a blur weakens the strongest edges inside it, which depends little on their contrast."""
+    """How much a blur weakens the strongest edges in and round it, which depends little on their contrast."""
     shape = tuple(max(3, round(side * min(1, VIEW / max(rgb.shape[:2])))) for side in person.box.shape)
     grey = cv2.cvtColor(resize(rgb[person.box.slices], shape), cv2.COLOR_RGB2GRAY).astype(np.float32)
     inside = resize(person.mask * np.uint8(255), shape) > 127
-    inside &= depth(inside) >= min(3, depth(inside).max())
     if not inside.any():
         return 1e-3
     sharp, blurred = (
         np.percentile(cv2.magnitude(cv2.Sobel(view, -1, 1, 0), cv2.Sobel(view, -1, 0, 1))[inside], 97)
         for view in (grey, cv2.GaussianBlur(grey, (0, 0), 1.2))
     )
-    return max(1 - float(blurred / (sharp + 1e-3)), 1e-3)
+    return max(float((sharp - blurred) / (sharp + NOISE)), 1e-3)
 
 
 def _stands_with(person: Patch, subject: Patch) -> bool:
