@@ -159,7 +159,7 @@ def test_a_box_is_cut_at_the_border_and_within_limits_only_what_is_found():
     ("options", "cause"),
     [
         ({}, "Nothing is marked"),
-        ({"find": "people"}, "text, scratches"),
+        ({"find": "ghosts"}, "text, scratches"),
         ({"find": True}, "text, scratches"),
         ({"boxes": 5}, "width and height"),
         ({"find": "color:#12"}, "not a colour"),

@@ -10,6 +10,7 @@ from unhole.pixels import resize
 
 LEAD = 0.1  # the least prominence of a leader: that of someone sharp, in the middle, and a fifth of the frame tall
 PEER, COMPANION = 0.55, 0.3  # of the leader's prominence: for anyone, and for one who stands with a subject
+SHARP = 0.6  # of the sharpest large person's sharpness: down to this, clothes differ as much as focus does
 NOISE = 8  # what grain alone gives as Sobel's gradient
 VIEW = 1000  # the picture's longer side, at which focus is judged
 
@@ -19,7 +20,7 @@ def subjects(rgb: np.ndarray, people: list[Patch]) -> list[bool]:
         return []
     sizes = np.array([math.sqrt(one.area / rgb[..., 0].size) for one in people])
     sharpness = np.array([_sharpness(rgb, one) for one in people])
-    focus = (sharpness / sharpness[sizes > 0.3 * sizes.max()].max() / 0.75).clip(0.3, 1)
+    focus = (sharpness / sharpness[sizes > 0.3 * sizes.max()].max() / SHARP).clip(0.3, 1)
     prominence = sizes * focus * [_place(one, rgb.shape[1]) for one in people]
     if (best := prominence.max()) < LEAD:
         return [False] * len(people)
@@ -42,9 +43,11 @@ def _place(person: Patch, width: int) -> float:
 
 def _sharpness(rgb: np.ndarray, person: Patch) -> float:
     """How much a blur weakens the strongest edges in and round it, which depends little on their contrast."""
-    shape = tuple(max(3, round(side * min(1, VIEW / max(rgb.shape[:2])))) for side in person.box.shape)
-    grey = cv2.cvtColor(resize(rgb[person.box.slices], shape), cv2.COLOR_RGB2GRAY).astype(np.float32)
-    inside = resize(person.mask * np.uint8(255), shape) > 127
+    zoom = min(1, VIEW / max(rgb.shape[:2]))
+    box = person.box.grown(round(6 / zoom), rgb.shape)
+    shape = tuple(math.ceil(side * zoom) for side in box.shape)
+    grey = cv2.cvtColor(resize(rgb[box.slices], shape), cv2.COLOR_RGB2GRAY).astype(np.float32)
+    inside = resize(person.on(box) * np.uint8(255), shape) > 127
     if not inside.any():
         return 1e-3
     sharp, blurred = (
