@@ -24,6 +24,7 @@ if TYPE_CHECKING:
         repair_edges,
         restore,
         restore_file,
+        unblend,
     )
 
 # ONNX Runtime reports to its makers, with a lasting device number, unless this is set before it is imported.
@@ -50,6 +51,7 @@ __all__ = [
     "repair_edges",
     "restore",
     "restore_file",
+    "unblend",
 ]
 
 

@@ -116,3 +116,9 @@ class Extending:
     method: str | PathLike[str] = parameter(*METHOD)
     avoid: AnyMask | None = parameter("mask", None, "A mask of what must not be copied into the margins.")
     seed: int = parameter(*SEED)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Unblending:
+    avoid: AnyMask | None = parameter(*AVOID)
+    seed: int = parameter(*SEED)

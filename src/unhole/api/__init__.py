@@ -4,6 +4,7 @@ from unhole.api.filling import inpaint, inpaint_file, list_methods, repair_edges
 from unhole.api.finding import find_mask, find_scratches, find_text, mask_file
 from unhole.api.folders import process_folder
 from unhole.api.jobs import colorize, colorize_file, extend, extend_file, restore, restore_file
+from unhole.api.unblending import unblend
 from unhole.api.video import inpaint_frames, inpaint_video
 
 __all__ = [
@@ -24,4 +25,5 @@ __all__ = [
     "repair_edges",
     "restore",
     "restore_file",
+    "unblend",
 ]

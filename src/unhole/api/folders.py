@@ -4,10 +4,13 @@ from typing import TYPE_CHECKING, Any
 
 from unhole import checks
 from unhole.api.running import public
+from unhole.api.unblending import prepared, sampled
 from unhole.errors import UnholeError
 from unhole.images import MAX_PIXELS
+from unhole.jobs import Job
 from unhole.jobs.catalogue import JOBS
 from unhole.jobs.marks import PathLike
+from unhole.jobs.unblend import Unblend
 
 if TYPE_CHECKING:
     from unhole.batch.run import Summary
@@ -38,7 +41,7 @@ def process_folder(
 
     Parameters
     ----------
-    job : {"fill", "mask", "restore", "colorize", "extend"}
+    job : {"fill", "mask", "restore", "colorize", "extend", "unblend"}
         What to do to each picture.
     source, destination : str or path-like
         The folders of the pictures and of the results. Each may be an fsspec URL.
@@ -99,9 +102,11 @@ def process_folder(
     """
     from unhole.batch.run import Means, layout_of, run
 
-    if job not in JOBS:
-        raise UnholeError(f"There is no job {job!r}. Give one of {', '.join(JOBS)}.{checks.nearest(str(job), JOBS)}")
-    made = JOBS[job].of(**options).saved_as(".jpg")  # what that changes, it changes only for a JPEG
+    jobs: dict[str, type[Job]] = JOBS | {"unblend": Unblend}
+    if job not in jobs:
+        raise UnholeError(f"There is no job {job!r}. Give one of {', '.join(jobs)}.{checks.nearest(str(job), jobs)}")
+    files = [options.pop(name, None) for name in ("overlay", "save_overlay") if job == "unblend"]
+    made = jobs[job].of(**options).saved_as(".jpg")  # what that changes, it changes only for a JPEG
     made.check(masked=masks is not None)
     checks.flag("save_masks", save_masks)
     if save_masks and job not in ("fill", "restore"):
@@ -110,4 +115,6 @@ def process_folder(
     page = None if page is None else checks.whole("page", page, 1)
     choices = {"makes_masks": made.makes_mask, "page": page, "ignores_unmasked": ignore_unmasked}
     layout = layout_of(source, masks, destination, max_pixels, saves_masks=save_masks, **choices)
+    if isinstance(made, Unblend):
+        made = prepared(made, sampled(layout, max_pixels), *files, overwrite=overwrite)
     return run(made, layout, Means(count or None, ray, memory or None, max_pixels, overwrite, report, progress))

@@ -27,6 +27,7 @@ from unhole.cli.restore import restore
 from unhole.cli.run import run
 from unhole.cli.serve import serve
 from unhole.cli.train import train
+from unhole.cli.unblend import unblend
 from unhole.errors import enough_memory
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
@@ -35,6 +36,7 @@ app.command()(mask)
 app.command()(restore)
 app.command()(colorize)
 app.command()(extend)
+app.command()(unblend)
 app.command()(run)
 app.command()(edit)
 app.command()(serve)

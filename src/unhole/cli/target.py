@@ -40,9 +40,7 @@ class Target:
 
     def run(self, job: str, mask: str | None = None, /, **arguments: Any) -> None:
         devices.use(self.device)
-        inputs = [self.image, mask] if mask else [self.image]
-        remote = self.ray or any("://" in place for place in (*inputs, self.output))
-        if remote or self.report or any(Path(place).is_dir() for place in inputs):
+        if self.is_folder(mask):
             self.run_folder(job, mask, **arguments)
         else:
             from unhole.api.running import on_file
@@ -51,7 +49,12 @@ class Target:
             _refuse(
                 {"--save-masks": self.save_masks}, "is for a folder. For one picture, 'unhole mask' writes the mask"
             )
-            on_file(JOBS[job], arguments, self.image, mask, self.output, **self._on_files())
+            on_file(JOBS[job], arguments, self.image, mask, self.output, **self.on_files())
+
+    def is_folder(self, mask: str | None = None) -> bool:
+        inputs = [self.image, mask] if mask else [self.image]
+        remote = self.ray or any("://" in place for place in (*inputs, self.output))
+        return bool(remote or self.report or any(Path(place).is_dir() for place in inputs))
 
     def for_video(
         self, start: str | None, end: str | None, crf: int | None, lossless: bool, *, track: bool = False
@@ -78,7 +81,7 @@ class Target:
             progress=True,
             save_masks=self.save_masks,
             **means,
-            **self._on_files(),
+            **self.on_files(),
             **arguments,
         )
         words = "done", "done before", "failed", "ignored"
@@ -87,7 +90,7 @@ class Target:
         if ended.failed:
             raise typer.Exit(1)
 
-    def _on_files(self) -> dict[str, Any]:
+    def on_files(self) -> dict[str, Any]:
         return {"page": self.page, "overwrite": self.overwrite, "max_pixels": self.max_megapixels * 10**6}
 
 

@@ -1,0 +1,1 @@
+"""See-through marks: estimate one from the pictures that bear it, find where it lies, and undo the blend."""
