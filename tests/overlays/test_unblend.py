@@ -4,7 +4,7 @@ import tracemalloc
 
 import numpy as np
 import pytest
-from PIL import Image, ImageDraw
+from PIL import Image, ImageDraw, ImageSequence
 from scenes import box
 from skimage import data
 from typer.testing import CliRunner
@@ -55,7 +55,6 @@ def all_stamped(mark):
     return zip(*(stamped(image, mark) for image in photographs()), strict=True)
 
 
-@pytest.mark.filterwarnings("ignore:The overlay was not found")  # black on black
 @pytest.mark.parametrize("ink", [(255, 255, 255), (0, 0, 0), (220, 30, 30)])
 def test_a_shared_logo_is_undone_and_nothing_else_changes(ink):
     spoiled, masks = all_stamped(logo(ink))
@@ -168,6 +167,20 @@ def test_the_command_saves_an_overlay_that_gives_the_same_result(tmp_path, monke
     assert abs(np.percentile(np.asarray(Image.open("mark.png"))[..., 3], 90) - 90) < 10
     with pytest.raises(UnholeError, match="exists"):
         unhole.unblend(spoiled, save_overlay="mark.png")
+
+
+def test_a_video_is_undone_in_the_frames_that_bear_the_mark(tmp_path):
+    clean = [
+        np.ascontiguousarray(data.coffee()[6 * n : 6 * n + SHAPE[0], 10 * n : 10 * n + SHAPE[1]]) for n in range(40)
+    ]
+    spoiled, masks = zip(*(stamped(frame, logo()) for frame in clean[4:]), strict=True)
+    frames = [Image.fromarray(frame) for frame in [*clean[:4], *spoiled]]
+    frames[0].save(tmp_path / "in.png", save_all=True, append_images=frames[1:], duration=40)
+    CliRunner().invoke(app, ["unblend", f"{tmp_path}/in.png", "-o", f"{tmp_path}/out.png"], catch_exceptions=False)
+    with Image.open(tmp_path / "out.png") as film:
+        results = [np.asarray(frame.convert("RGB")) for frame in ImageSequence.Iterator(film)]
+    assert np.array_equal(results[:4], clean[:4])
+    assert psnr(results[4:], clean[4:], masks) > 33
 
 
 @pytest.mark.parametrize(

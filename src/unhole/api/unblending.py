@@ -3,6 +3,7 @@
 import contextlib
 import dataclasses
 import io
+import itertools
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -17,11 +18,13 @@ from unhole.errors import UnholeError, warn
 from unhole.jobs.marks import PathLike, Source
 from unhole.jobs.unblend import Unblend, shown
 from unhole.overlays import files
+from unhole.overlays.locating import locate
 from unhole.overlays.repeats import repeated
 from unhole.overlays.sharing import MOST, estimate
 
 if TYPE_CHECKING:
     from unhole.batch.listing import Layout
+    from unhole.video import Writing
 
 Thing = TypeVar("Thing")
 Pictures = Callable[[], Iterable[np.ndarray]]
@@ -110,6 +113,24 @@ def unblend_one(
     images.write_picture(edit.picture, edit.pixels, edit.changed, destination, overwrite=overwrite)
 
 
+def unblend_video(
+    source: PathLike,
+    destination: PathLike,
+    settings: "Writing",
+    overlay: Source | None,
+    save_overlay: PathLike | None,
+    **arguments: Any,
+) -> None:
+    from unhole.video import files as films
+    from unhole.video.unblending import unblended
+
+    film, limit = films.prepared(source, destination, settings), settings.max_pixels
+    samples = [shown(picture) for picture in films.sample(source, MOST, limit, settings)]
+    job = prepared(Unblend(**arguments), lambda: samples, overlay, save_overlay, overwrite=settings.overwrite)
+    samples = samples[:: len(samples) // 12 + 1]
+    films.write(film, destination, lambda pictures, _: unblended(pictures, job, samples, limit), settings)
+
+
 def sampled(layout: "Layout", max_pixels: int) -> Pictures:
     """Of a folder."""
     from unhole.batch.places import explained
@@ -144,7 +165,11 @@ def prepared(
             files.save(saved, save, overwrite=overwrite)
         else:
             warn("No overlay was found, so none is saved.")
-    return dataclasses.replace(job, overlay=None if kept is None else files.matte_in(kept))  # as the file will give it
+    if kept is None:
+        return job
+    matte = files.matte_in(kept)  # as the file will give it
+    usual = [(place, rgb.shape) for rgb in itertools.islice(pictures(), 3) for place in locate(matte, rgb)[:1]]
+    return dataclasses.replace(job, overlay=matte, usual=tuple(usual))
 
 
 def _spread(things: Sequence[Thing]) -> list[Thing]:

@@ -6,6 +6,7 @@ from typing import Annotated, Any
 from typer import Option
 
 from unhole.cli import options as o
+from unhole.cli import video_options as v
 from unhole.cli.target import Target, targeted
 from unhole.parameters import Unblending
 from unhole.runtime import devices
@@ -18,13 +19,24 @@ SaveOverlay = Annotated[Path | None, Option(help="Keep the estimate in this PNG 
 
 @targeted
 @o.taking(Unblending)
-def unblend(target: Target, overlay: Overlay = None, save_overlay: SaveOverlay = None, **arguments: Any) -> None:
-    """Undo a see-through logo that pictures share, or that is tiled across one. Only for pictures you may change."""
+def unblend(
+    target: Target,
+    overlay: Overlay = None,
+    save_overlay: SaveOverlay = None,
+    start: v.Start = None,
+    end: v.End = None,
+    crf: v.Crf = None,
+    lossless: v.Lossless = False,
+    **arguments: Any,
+) -> None:
+    """Undo a see-through logo in pictures or a video that you have the right to change."""
+    from unhole.api.unblending import unblend_one, unblend_video
+
     arguments |= {"overlay": overlay, "save_overlay": save_overlay}
     devices.use(target.device)
-    if target.is_folder():
+    if settings := target.for_video(start, end, crf, lossless):
+        unblend_video(target.image, target.output, settings, **arguments)
+    elif target.is_folder() or target.save_masks:  # which is refused there
         target.run_folder("unblend", None, **arguments)
     else:
-        from unhole.api.unblending import unblend_one
-
         unblend_one(target.image, target.output, **target.on_files(), **arguments)

@@ -21,7 +21,7 @@ def field(rgb: np.ndarray, view: int = 0) -> np.ndarray:
         cv2.Sobel(plane, -1, *order, scale=1 / 8, borderType=cv2.BORDER_REPLICATE) for order in ((1, 0), (0, 1))
     )
     length = cv2.sqrt(across * across + down * down + NOISE**2)
-    return cv2.merge([across / length, down / length])
+    return np.dstack([across / length, down / length])
 
 
 def details(edges: np.ndarray) -> np.ndarray:
@@ -42,7 +42,11 @@ def unframed(rgb: np.ndarray) -> np.ndarray:
         margins.append(width + 2 if width and unlike[width : width + 3].max() > 0.45 else 0)
     top, bottom, left, right = margins
     inner = rgb[top : rgb.shape[0] - bottom, left : rgb.shape[1] - right]
-    return cv2.copyMakeBorder(inner, *margins, cv2.BORDER_REPLICATE) if any(margins) and inner.size else rgb
+    return (
+        cv2.copyMakeBorder(inner, top, bottom, left, right, cv2.BORDER_REPLICATE)
+        if any(margins) and inner.size
+        else rgb
+    )
 
 
 def dot(one: np.ndarray, other: np.ndarray) -> np.ndarray:

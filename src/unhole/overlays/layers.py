@@ -38,6 +38,11 @@ class Place(NamedTuple):
         corner = self.left + box.left * across, self.top + box.top * down
         return Place(*corner, box.shape[1] * across, box.shape[0] * down, self.opacity)
 
+    def carried(self, old: tuple[int, ...], new: tuple[int, ...]) -> "Place":
+        """Into a picture of another shape, at the same distance from the nearest corner, edge or centre."""
+        down = round(2 * (self.top + self.height / 2) / old[0]) / 2 * (new[0] - old[0])
+        return self.moved(down, round(2 * (self.left + self.width / 2) / old[1]) / 2 * (new[1] - old[1]))
+
     @property
     def box(self) -> Box:
         bottom, right = math.ceil(self.top + self.height), math.ceil(self.left + self.width)

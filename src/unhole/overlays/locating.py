@@ -49,7 +49,7 @@ class Scene:
         padded = cv2.copyMakeBorder(self.edges(zoom), down, down, across, across, cv2.BORDER_CONSTANT)
         scores = cv2.matchTemplate(padded, wanted, cv2.TM_CCORR) / (np.linalg.norm(wanted) + 1e-6)
         scores -= cv2.blur(scores, (9, 9))  # a scene's long edges match broadly, and a mark sharply
-        found = []
+        found: list[Match] = []
         while len(found) < most:
             _, best, _, (x, y) = cv2.minMaxLoc(scores)
             if found and best < 1:
@@ -66,15 +66,19 @@ class Scene:
         )
 
 
-def locate(matte: np.ndarray, rgb: np.ndarray, *, resized: bool = True) -> list[Place]:
-    """Every place at which the picture bears the overlay, all at one scale; unless `resized`, at its own."""
+def locate(matte: np.ndarray, rgb: np.ndarray, hints: Iterable[Place] = (), *, resized: bool = True) -> list[Place]:
+    """Every place at which the picture bears the overlay, all at one scale; unless `resized`, at its own.
+
+    `hints` are tried too, for a picture in which too little of the overlay shows for it to be found.
+    """
     view = max(range(len(VIEWS)), key=lambda view: np.linalg.norm(_pattern(matte, view, 1)) * (1 if view else 1.5))
     scene, pattern, shape = Scene(rgb, view), functools.cache(functools.partial(_pattern, matte, view)), matte.shape
 
     def guesses() -> Iterator[Match]:
         yield from (match for match in scene.matches(pattern, shape, 1) if match.score > 2 * LIKELY)
+        yield from (Match(0, place) for place in hints)
         yield from scene.swept(pattern, shape, SCALES if resized else ())[:3]
-        yield from scene.matches(pattern, shape, 1, 4)
+        yield from scene.matches(pattern, shape, 1, 2)
 
     first = next(filter(None, (confirmed(matte, rgb, place) for _, place in guesses())), None)
     if first is None:
@@ -94,16 +98,16 @@ def locate(matte: np.ndarray, rgb: np.ndarray, *, resized: bool = True) -> list[
     return found
 
 
-def settled(matte: np.ndarray, frames: Sequence[np.ndarray]) -> list[Place]:
-    """The places at which an overlay lies still in a good part of the frames, if any."""
-    found = np.array([place for rgb in frames for place in locate(matte, rgb)]).reshape(-1, 5)
+def settled(frames: Sequence[list[Place]], shape: tuple[int, ...]) -> list[Place]:
+    """Of an overlay's places in some frames, those at which it lies still for a good part of them."""
+    found = np.array([place for places in frames for place in places]).reshape(-1, 5)
     places = []
     while len(found):
         near = (np.abs(found[:, None, :4] - found[:, :4]) < 2).all(2)
         most = near[near.sum(1).argmax()]
         if most.sum() < max(2, len(frames) / 3):
             break
-        places.append(_snapped(Place(*np.median(found[most], 0).tolist()), matte.shape))
+        places.append(_snapped(Place(*np.median(found[most], 0).tolist()), shape))
         found = found[~most]
     return places
 
@@ -126,7 +130,8 @@ def evidence(layer: Layer, rgb: np.ndarray) -> float:
         return 0
     before, after = (np.log(GRAIN**2 + (steps[edge] ** 2).mean(1)) for steps in (seen, left))
     gain = before - after
-    return 0 if np.mean(gain > 0) < 0.6 else float(gain.mean() / (gain.std() + 0.1) * math.sqrt(len(gain) / 2))
+    score = float(gain.mean() / (gain.std() + 0.1) * math.sqrt(len(gain) / 2))
+    return min(score, 0) if np.mean(gain > 0) < 0.6 else score
 
 
 def fitted(matte: np.ndarray, rgb: np.ndarray, place: Place) -> Place:
@@ -184,7 +189,7 @@ def _snapped(place: Place, shape: tuple[int, ...]) -> Place:
     if max(abs(wider), abs(taller)) < 0.7:
         place = Place(place.left + wider / 2, place.top + taller / 2, shape[1], shape[0], place.opacity)
     whole = np.rint(place[:4])
-    return Place(*whole.tolist(), place.opacity) if np.abs(whole - place[:4]).max() < 0.2 else place
+    return Place(*whole.tolist())._replace(opacity=place.opacity) if np.abs(whole - place[:4]).max() < 0.2 else place
 
 
 def _steps(image: np.ndarray, sign: int = -1, chosen: np.ndarray | None = None) -> np.ndarray:

@@ -125,7 +125,8 @@ def _alike(edges: np.ndarray, wanted: np.ndarray, least: float) -> list[Place]:
     inked = dilate(dot(wanted, wanted) > 0.02, 2).astype(np.float32)
     energy = cv2.matchTemplate(dot(edges, edges), inked, cv2.TM_CCORR).clip(0) + 0.02 * inked.sum()
     scores = cv2.matchTemplate(edges, wanted, cv2.TM_CCORR) / (np.sqrt(energy) * np.linalg.norm(wanted) + 1e-6)
-    least, found = min(least, 9 * scores.std()), []
+    least = min(least, 9 * scores.std())
+    found: list[Place] = []
     while len(found) < 400:
         _, score, _, (x, y) = cv2.minMaxLoc(scores)
         if score <= least:

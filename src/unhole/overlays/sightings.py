@@ -33,10 +33,9 @@ def matte_from(sightings: list[Sighting]) -> np.ndarray | None:
     middle = sorted((one.place for one in sightings), key=lambda place: place.width)[len(sightings) * 2 // 3]
     shape = round(middle.height), round(middle.width)
     sightings = _on_whole_pixels(sightings, shape)
-    for turn in range(3):
-        if len(sightings) < FEWEST or (matte := _matte(sightings, shape)) is None:
-            return None
-        if turn == 2:
+    matte = _matte(sightings, shape)
+    for _ in range(2):
+        if matte is None:
             break
         moved = [one._replace(place=fitted(matte, one.rgb, one.place)._replace(opacity=1)) for one in sightings]
         moved = _on_whole_pixels(moved, shape)
@@ -45,8 +44,8 @@ def matte_from(sightings: list[Sighting]) -> np.ndarray | None:
             break
         if len(moved) < len(sightings) / 2:
             return None
-        sightings = moved
-    return matte[Box.around(matte[..., 3] > FAINT).grown(RIM, shape).slices]
+        sightings, matte = moved, _matte(moved, shape)
+    return None if matte is None else matte[Box.around(matte[..., 3] > FAINT).grown(RIM, shape).slices]
 
 
 def _on_whole_pixels(sightings: list[Sighting], shape: tuple[int, int]) -> list[Sighting]:
@@ -58,13 +57,15 @@ def _on_whole_pixels(sightings: list[Sighting], shape: tuple[int, int]) -> list[
     alike = (np.abs(places[:, 2:] - size) < 1.2).all(1) & (np.abs(corners - corners.round()) < 0.3).all(1)
     if alike.mean() < 0.7 or np.abs(size - shape[::-1]).max() > 1.5:
         return sightings
-    whole = (Place(*corner, *shape[::-1]) for corner in corners.round().tolist())
+    whole = (Place(left, top, shape[1], shape[0]) for left, top in corners.round().tolist())
     return [
         one._replace(place=place) if same else one for one, place, same in zip(sightings, whole, alike, strict=True)
     ]
 
 
 def _matte(sightings: list[Sighting], shape: tuple[int, int]) -> np.ndarray | None:
+    if len(sightings) < FEWEST:
+        return None
     crops, seen = np.empty((len(sightings), *shape, 3), np.uint8), np.empty((len(sightings), *shape), bool)
     views = [Consensus(shape) for _ in VIEWS]
     for number, (rgb, place) in enumerate(sightings):
