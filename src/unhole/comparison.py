@@ -14,7 +14,8 @@ from unhole.geometry import Box
 from unhole.images.colours import Colours
 from unhole.jobs.find import Find
 from unhole.jobs.remove import Remove
-from unhole.pipeline.fill import Marks
+from unhole.pipeline.marks import Marks
+from unhole.warming import warm_up
 
 SMALLEST_VIEW = 256  # pixels of the picture along a tile's side, if it has so many
 GAP, CAPTION, NARROWEST = 6, 24, 200
@@ -42,7 +43,7 @@ def tiles(picture: images.Picture, marks: Marks, jobs: Iterable[Remove], size: i
 
     yield shown(picture.pixels, marked=True), "mask", None
     for job in jobs:
-        _warm_up(job)
+        warm_up(lambda image, hole, job=job: job(images.from_array(image), hole))  # type: ignore[misc]
         start = time.perf_counter()
         filled = dataclasses.replace(job, hole=Find(avoid=marks.avoid))(picture, marks.hole).pixels
         seconds = time.perf_counter() - start
@@ -64,11 +65,3 @@ def draw(tiles: list[Tile]) -> np.ndarray:
         if seconds is not None:
             pen.text((left + width - GAP, top + height + 4), f"{seconds:.3f} s", INK, font, anchor="ra")
     return np.asarray(sheet)
-
-
-def _warm_up(job: Remove) -> None:
-    """Fill a little noise, so that loading and compiling are not timed."""
-    noise, hole = np.random.default_rng(0).integers(0, 256, (12, 12, 3), np.uint8), np.zeros((96, 96), bool)
-    hole[32:64, 32:64] = True
-    pixels = np.array(Image.fromarray(noise).resize(hole.shape, Image.Resampling.BICUBIC))
-    job(images.from_array(pixels), hole)

@@ -36,6 +36,10 @@ class Box(NamedTuple):
     def slices(self) -> tuple[slice, slice]:
         return slice(self.top, self.bottom), slice(self.left, self.right)
 
+    def every(self, step: int) -> tuple[slice, slice]:
+        """`slices`, for every so many rows and columns."""
+        return slice(self.top, self.bottom, step), slice(self.left, self.right, step)
+
     def grown(self, margin: int, within: tuple[int, ...], align: int = 1) -> "Box":
         """With a margin, then out to multiples of `align`, but inside an array of the shape `within`."""
         top, left = (self.top - margin) // align * align, (self.left - margin) // align * align
@@ -51,6 +55,13 @@ class Box(NamedTuple):
         top = min(max(0, (self.top + self.bottom - height) // 2), within[0] - height)
         left = min(max(0, (self.left + self.right - width) // 2), within[1] - width)
         return Box(top, left, top + height, left + width)
+
+    def strips(self, area: int) -> list["Box"]:
+        """Cut into bands of whole rows, each of about this many pixels."""
+        rows = max(1, area // max(self.shape[1], 1))
+        return [
+            self._replace(top=top, bottom=min(top + rows, self.bottom)) for top in range(self.top, self.bottom, rows)
+        ]
 
     def moved(self, down: int, right: int) -> "Box":
         return Box(self.top + down, self.left + right, self.bottom + down, self.right + right)
@@ -93,6 +104,14 @@ def dilate(mask: np.ndarray, radius: int) -> np.ndarray:
 def depth(mask: np.ndarray) -> np.ndarray:
     """Each pixel's distance to the nearest false one. The array's border is not one."""
     return cv2.distanceTransform(mask.view(np.uint8), cv2.DIST_L2, cv2.DIST_MASK_5)
+
+
+def nearest(mask: np.ndarray) -> np.ndarray:
+    """For each pixel, the flat index of the nearest false one, of which there must be some."""
+    _, labels = cv2.distanceTransformWithLabels(
+        mask.view(np.uint8), cv2.DIST_L2, cv2.DIST_MASK_5, labelType=cv2.DIST_LABEL_PIXEL
+    )
+    return np.flatnonzero(~mask)[labels.astype(np.intp) - 1]  # OpenCV numbers the false pixels from 1, row by row
 
 
 def grow_round(mask: np.ndarray, radius: int) -> np.ndarray:

@@ -14,7 +14,7 @@ HOLE = disc(SHAPE, 14) | box(SHAPE, (0, 6), (80, 90))
 TONE_ERROR = {"biharmonic": 0.165}
 # As a share of the error of a flat fill. Copied texture is sharp but out of place, and flat level sets miss shading:
 # PyPatchMatch has 0.55 here, and OpenCV's Navier-Stokes 0.51.
-PHOTO_ERROR = dict.fromkeys(["navier-stokes", "bscb", "tv", "patchmatch", "structure-texture"], 0.6)
+PHOTO_ERROR = dict.fromkeys(["nearest", "navier-stokes", "bscb", "tv", "patchmatch", "structure-texture"], 0.6)
 PHOTO_ERROR |= dict.fromkeys(["mrf", "sparse"], 0.67) | dict.fromkeys(
     ["criminisi", "two-phase", "nonlocal-texture"], 0.8
 )

@@ -11,7 +11,8 @@ from unhole.images import from_array
 from unhole.methods.base import Method, Result
 from unhole.methods.registry import AUTO, UNHOLE_NET
 from unhole.methods.smooth.laplacian import solve_laplace
-from unhole.pipeline.fill import Marks, fill
+from unhole.pipeline.fill import fill
+from unhole.pipeline.marks import Marks
 
 CAT = data.chelsea()[20:212, 120:312]
 HOLE = disc(CAT.shape, 30)

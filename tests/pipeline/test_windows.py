@@ -3,10 +3,11 @@ import tracemalloc
 import cv2
 import numpy as np
 import pytest
-from scenes import box, disc, error, lettering, photo
+from scenes import box, disc, error, fine_energy, lettering, photo
 
 import unhole
 from unhole.methods.registry import AUTO, METHODS
+from unhole.pipeline.mosaic import mosaics
 from unhole.pipeline.windows import plan
 
 
@@ -105,3 +106,25 @@ def test_a_window_widens_until_it_finds_something_to_read():
         assert unhole.inpaint(image, hole, method)[hole] == pytest.approx(0.25, abs=1e-3)
     with pytest.raises(unhole.UnholeError, match="nothing to fill from"):
         unhole.inpaint(image, hole, avoid=np.isfinite(image))
+
+
+def test_hundreds_of_small_holes_share_a_few_runs_of_the_network():
+    tones = np.kron(np.random.default_rng(0).integers(0, 110, (8, 9, 3), np.uint8), np.ones((220, 220, 1), np.uint8))
+    image, hole = photo(tones.shape[:2]) // 2 + tones, np.tile(disc((220, 220), 36), (8, 9))
+    windows = plan(hole, AUTO).windows
+    assert all(window.tile for window in windows)
+    assert len(mosaics(windows, len(hole), None)) == 2
+    result = unhole.inpaint(image, hole)
+    assert np.array_equal(result[~hole], image[~hole])
+    assert error(*(cv2.blur(x, (41, 41))[110::220, 110::220] for x in (result, image))).mean() < 7
+    assert fine_energy(result, hole) == pytest.approx(fine_energy(image, hole), rel=0.2)
+
+
+def test_a_hole_of_half_the_picture_takes_memory_in_proportion():
+    image, hole = np.tile(photo((1000, 1000)), (2, 3, 1)), box((2000, 3000), (293, 1707), (440, 2560))
+    unhole.inpaint(image[:1000, :1000], hole[:1000, :1000])  # load or compile the kernels first
+    tracemalloc.start()
+    unhole.inpaint(image, hole)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 55 * hole.size

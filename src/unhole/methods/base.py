@@ -37,6 +37,7 @@ class Result(NamedTuple):
     image: np.ndarray  # like the request's; only the hole is used
     attention: Attention | None = None
     edges: np.ndarray | None = None  # H×W bool: the repaired edge map
+    sources: np.ndarray | None = None  # H×W: the flat index of the pixel that each copies, if it does so exactly
 
     def over(self, picture: np.ndarray, hole: np.ndarray) -> np.ndarray:
         """A uint8 picture with this in its hole."""

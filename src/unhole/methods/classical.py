@@ -15,6 +15,7 @@ def _entry(family: str, name: str, paper: str, summary: str, **traits: Any) -> t
 
 
 CLASSICAL = [
+    _entry("smooth", "nearest", "Voronoi's cells", "Copies the nearest value; for class maps and labels"),
     _entry("smooth", "harmonic", "Laplace's equation", "The smoothest fill; for data and flat areas"),
     _entry("smooth", "biharmonic", "the thin plate", "Continues slopes too; for heights and fields", overshoots=True),
     _entry("smooth", "telea", "Telea 2004", "Marches in from the rim; for thin scratches", context=16, overshoots=True),

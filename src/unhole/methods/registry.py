@@ -102,4 +102,4 @@ def options(name: str) -> dict[str, Option]:
 
 def uses_seed(traits: Traits) -> bool:
     """Whether another seed can give another result. Thin holes and exact fills may come out the same."""
-    return traits.refine or traits.name in SEEDED
+    return traits.rgb or traits.name in SEEDED

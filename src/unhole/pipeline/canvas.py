@@ -6,9 +6,14 @@ import numpy as np
 
 from unhole.geometry import Box, dilate
 from unhole.images import Picture
+from unhole.images.codings import white
 from unhole.images.picture import NO_DATA
 from unhole.methods.smooth.push_pull import push_pull
 from unhole.pixels import put
+
+FAINTEST_ALPHA = 1 / 32  # of the window's greatest: under less, a colour cannot be seen and may be anything
+FAINT_DATA = 1 / 256  # floats that stay below this would be black in 8 bits
+SOFT_EDGE = 3  # pixels: the widest partly transparent edge of a cut-out
 
 
 @dataclass(frozen=True)
@@ -16,7 +21,6 @@ class Canvas:
     """A window as float32, nominally from 0 to 1. Channels that need no filling are left out."""
 
     image: np.ndarray  # zero where unknown
-    unknown: np.ndarray
     colours: int  # how many leading channels make one colour, with 0 as black
     step: float  # between neighbouring values of the picture's type
     channels: list[int]  # for each of the picture's channels, the one of `image` that gives it
@@ -24,16 +28,18 @@ class Canvas:
     span: np.ndarray
     bounded: np.ndarray  # whether its values must stay within that range
     cutout: int | None  # the channel of `image` that is alpha, if that is clear or opaque with little between
+    soft: bool  # the cut-out's edges have partly transparent pixels
 
-    def paste(self, filled: np.ndarray, target: np.ndarray, pixels: np.ndarray, overshoots: bool) -> None:
-        """Write `filled`, which may be changed, into the window `pixels` of the picture, where `target` is true.
+    def paste(self, filled: np.ndarray, target: np.ndarray, window: Picture, overshoots: bool) -> None:
+        """Write `filled`, which may be changed, into a window of the picture, where `target` is true.
 
         Floats that were within 0 to 1 stay so, unless the method `overshoots`.
         """
+        pixels = window.pixels
         box, bounded = Box.around(target).slices, self.bounded & (not overshoots or pixels.dtype.kind != "f")
         if self.cutout is not None:  # a faint veil over the clear part would show on any background
-            alpha, known = filled[..., self.cutout], self.image[..., self.cutout][~self.unknown]
-            edge = dilate(alpha > 0.5, 1) & dilate(alpha <= 0.5, 1) & (known % 1 > 0).any()
+            alpha = filled[..., self.cutout]
+            edge = dilate(alpha > 0.5, 1) & dilate(alpha <= 0.5, 1) & self.soft
             np.rint(alpha.clip(0, 1, out=alpha), out=alpha, where=~edge)
         values = filled[box] if self.channels == list(range(filled.shape[2])) else filled[box][..., self.channels]
         if bounded.all():
@@ -49,15 +55,30 @@ class Canvas:
                 limits.min, np.nextafter(values.dtype.type(limits.max), 0) if pixels.itemsize == 8 else limits.max
             )
         put(pixels[box], values, target[box])
+        if window.nodata is not None and not window.codings:
+            _step_off(window.nodata, pixels[box], target[box] & window.missing()[box])
 
 
-def read(picture: Picture, pixels: np.ndarray, hidden: np.ndarray) -> Canvas | None:
-    """The window `pixels` of a picture, without what is hidden or no data. None if that leaves nothing."""
-    unknown = hidden
-    if pixels.dtype.kind == "f" and not (finite := np.abs(pixels) < np.float64(NO_DATA)).all():
-        unknown = hidden | ~finite.all(2)
-    if unknown.all():
-        return None
+def _step_off(nodata: float, pixels: np.ndarray, where: np.ndarray) -> None:
+    """A filled cell that holds the no-data value by chance takes the next one, or it would read as empty."""
+    values = pixels[where]
+    if pixels.dtype.kind == "f":
+        values[values == nodata] = np.nextafter(pixels.dtype.type(nodata), np.inf)
+    else:
+        values[values == nodata] = nodata + (-1 if nodata == white(pixels.dtype) else 1)
+    pixels[where] = values
+
+
+def unreadable(window: Picture, hidden: np.ndarray) -> np.ndarray:
+    """What is hidden, or holds no data."""
+    if window.pixels.dtype.kind == "f" and not (finite := np.abs(window.pixels) < np.float64(NO_DATA)).all():
+        hidden = hidden | ~finite.all(2)
+    return hidden if window.nodata is None else hidden | window.missing()
+
+
+def read(picture: Picture, unknown: np.ndarray) -> Canvas:
+    """A window of a picture, without what is unknown, which must not be all of it."""
+    pixels = picture.pixels
     # Unknown pixels take a known one's value, so that nothing below can depend on them, or needs a mask.
     window = np.array(pixels, None if pixels.dtype in (np.uint8, np.uint16) else _wide(pixels.dtype), order="C")
     sample = window[np.unravel_index(np.argmin(unknown), unknown.shape)].copy()
@@ -78,7 +99,7 @@ def read(picture: Picture, pixels: np.ndarray, hidden: np.ndarray) -> Canvas | N
     image = _affine(window, *_inverse(low, span), _wide(pixels.dtype)).astype(np.float32, copy=False)
     if alpha is not None:  # colour that cannot be seen gives way to the visible colour nearest to it
         opacity = image[..., alpha]
-        if (seen := np.minimum(32 / opacity.max() * opacity, 1)).min() < 1:
+        if (seen := np.minimum(1 / FAINTEST_ALPHA / opacity.max() * opacity, 1)).min() < 1:
             image[..., :colours] = push_pull(image[..., :colours], seen * ~unknown)
     if colours == 3 and _is_grey(image[::8, ::8]) and _is_grey(image):
         channels[1] = channels[2] = 0
@@ -87,7 +108,8 @@ def read(picture: Picture, pixels: np.ndarray, hidden: np.ndarray) -> Canvas | N
     image = image if len(kept) == count else np.ascontiguousarray(image[..., kept])
     put(image[box], 0, unknown[box])
     cutout = None if alpha is None or not _is_cutout(image[..., kept.index(alpha)], unknown) else kept.index(alpha)
-    return Canvas(image, unknown, colours, step, [kept.index(c) for c in channels], low, span, bounded, cutout)
+    soft = cutout is not None and bool((image[..., cutout] % 1 > 0).any())
+    return Canvas(image, colours, step, [kept.index(c) for c in channels], low, span, bounded, cutout, soft)
 
 
 def _ranges(window: np.ndarray, kind: np.dtype, colours: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -103,7 +125,7 @@ def _ranges(window: np.ndarray, kind: np.dtype, colours: int) -> tuple[np.ndarra
     if colours:
         low[:colours], high[:colours] = low[:colours].min(), high[:colours].max()
     bounded = (low >= 0) & (high <= 1) & (kind.kind == "f")
-    faint = high < 1 / 256  # float data in small units is not a dark picture
+    faint = high < FAINT_DATA  # float data in small units is not a dark picture
     low[bounded & ~faint], high[bounded & ~faint] = 0, 1
     return low, np.where(high > low, high - low, 1.0), bounded & ~faint
 
@@ -130,7 +152,7 @@ def _wide(kind: np.dtype) -> type:
 def _is_cutout(alpha: np.ndarray, unknown: np.ndarray) -> bool:
     """Whether every partly transparent pixel is on an edge between clear and opaque."""
     clear, opaque = (alpha == 0) & ~unknown, alpha == 1
-    edge = dilate(clear | unknown, 3) & dilate(opaque | unknown, 3)
+    edge = dilate(clear | unknown, SOFT_EDGE) & dilate(opaque | unknown, SOFT_EDGE)
     return bool(clear.any() and opaque.any() and (clear | opaque | unknown | edge).all())
 
 

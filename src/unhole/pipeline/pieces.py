@@ -8,7 +8,9 @@ import numpy as np
 
 from unhole.geometry import Box, components, depth, dilate
 
-CELL = 8
+CELL = 8  # pixels to a side
+BAND_LENGTH, BAND_SHARE = 24, 0.25  # a band is so many cells long, and this share of its cells is wholly hole
+SHRINK = 7 / 8  # of the side of the squares that a piece is cut into, from one try to the next
 
 
 class Piece(NamedTuple):
@@ -49,8 +51,8 @@ class Survey:
 
     def is_band(self, piece: Piece) -> bool:
         """Whether a piece is long, and some 20 pixels wide along its length."""
-        return max(piece.box.shape) >= 24 and bool(
-            np.mean(self.thickness[piece.box.slices][piece.cells] > CELL) >= 0.25
+        return max(piece.box.shape) >= BAND_LENGTH and bool(
+            np.mean(self.thickness[piece.box.slices][piece.cells] > CELL) >= BAND_SHARE
         )
 
     def tiles(self, piece: Piece, side: int) -> list[Piece]:
@@ -76,5 +78,5 @@ class Survey:
         height, width = piece.box.shape
         side = max(height, width) - 1
         while side > 1 and not fits(Box(0, 0, min(side, height), min(side, width)), piece.thickness):
-            side = side * 7 // 8
+            side = int(side * SHRINK)
         return [part for tile in self.tiles(piece, side) for part in self._cut(tile, fits)]

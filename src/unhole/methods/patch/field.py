@@ -1,5 +1,6 @@
 """A field of matches for the patches that cover a hole."""
 
+import copy
 import functools
 import itertools
 
@@ -40,15 +41,34 @@ class Field:
         padded = cv2.copyMakeBorder(wanted.view(np.uint8), lead, 0, lead, 0, cv2.BORDER_CONSTANT)
         self.active = cv2.dilate(padded, _SQUARE, anchor=(0, 0))[::stride, ::stride] > 0
         self.offsets, self.costs = np.zeros((*self.active.shape, 2), np.int32), np.zeros(self.active.shape, np.int64)
-        self.fallback = 61 * np.flatnonzero(usable.ravel()[::61])
-        if len(self.fallback) < 64:
-            self.fallback = np.flatnonzero(usable)
+        self.shape = usable.shape
+
+    @functools.cached_property
+    def fallback(self) -> np.ndarray:
+        """Some of the usable corners, as flat indices."""
+        some = 61 * np.flatnonzero(self.usable.ravel()[::61])
+        return some if len(some) >= 64 else np.flatnonzero(self.usable)
+
+    def doubled(self, wanted: np.ndarray, box: Box, shape: tuple[int, ...]) -> "Field":
+        """This field for the image at twice the size, to copy by and not to search."""
+        field = Field(wanted, box, np.broadcast_to(False, shape), self.stride)
+        field.inherit(self)
+        return field
+
+    def part(self, top: int, bottom: int) -> "Field":
+        """The patches over some rows of the box, to copy by. `top` is a whole number of strides from the box's."""
+        part = copy.copy(self)
+        part.box = self.box._replace(top=max(top, self.box.top), bottom=min(bottom, self.box.bottom))
+        first, part.top = (part.box.top - self.box.top) // self.stride, part.box.top - self.lead
+        rows = slice(first, -(-(part.box.bottom - self.top) // self.stride))
+        part.active, part.offsets = self.active[rows], self.offsets[rows]
+        return part
 
     def corners(self) -> tuple[np.ndarray, np.ndarray]:
         """The top of each row of patches and the left of each column, moved inside the image as the search does."""
         rows, cols = (
             (start + self.stride * np.arange(count)).clip(0, side - PATCH)
-            for start, count, side in zip((self.top, self.left), self.active.shape, self.usable.shape, strict=True)
+            for start, count, side in zip((self.top, self.left), self.active.shape, self.shape, strict=True)
         )
         return rows, cols
 
@@ -88,8 +108,9 @@ class Field:
         area = Box(0, 0, *self.box.shape).moved(self.lead, self.lead).slices
         return mean[area], magnitude[area] * np.float32(1 / source.shape[2])
 
-    def copy(self, band: np.ndarray) -> np.ndarray:
-        """The octave that the sources propose, as strong as they are: a plain mean of them would be weaker."""
+    def copy(self, band: np.ndarray, limit: np.ndarray | None = None) -> np.ndarray:
+        """The octave that the sources propose, as strong as they are, which a plain mean is not, or as the `limit`."""
         mean, magnitude = self.blend(band)
-        have, want = (cv2.blur(x, (7, 7)) for x in (channel_mean(np.abs(mean)), magnitude))
-        return times(mean, np.clip(want / (have + 1e-7), 1, MOST_GAIN))
+        have, want = (cv2.blur(x, (7, 7)) + 1e-7 for x in (channel_mean(np.abs(mean)), magnitude))
+        want = np.minimum(np.maximum(want, have), MOST_GAIN * have)
+        return times(mean, (want if limit is None else np.minimum(want, limit)) / have)

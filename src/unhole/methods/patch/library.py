@@ -6,14 +6,13 @@ file that has changed has none. Only the ranking comes from it: pixels are alway
 
 import hashlib
 import os
-import warnings
 from pathlib import Path
 
 import numpy as np
 
 from unhole import threads
 from unhole.atomic import publish
-from unhole.errors import UnholeError, UnholeWarning
+from unhole.errors import UnholeError, warn
 from unhole.images import read_picture
 from unhole.images.codings import white
 from unhole.images.formats import SUFFIXES
@@ -55,7 +54,7 @@ def index(folder: Path) -> tuple[list[Path], np.ndarray]:
     if not gists:
         raise UnholeError(" ".join([f"There are no photographs to use in {folder}.", *sorted(failures.values())[:1]]))
     if failures:
-        _warn(f"Left out of the library: {len(failures)} of {len(keys)} files. {min(failures.values())}")
+        warn(f"Left out of the library: {len(failures)} of {len(keys)} files. {min(failures.values())}")
     if gists.keys() != cached.keys():
         _save(store, gists)
     paths = [path for path, key in keys.items() if key in gists]
@@ -99,8 +98,4 @@ def _save(store: Path, gists: dict[bytes, np.ndarray]) -> None:
         store.parent.mkdir(parents=True, exist_ok=True)
         publish([hashlib.sha256(data).digest(), data], store, overwrite=True)
     except OSError as error:
-        _warn(f"The library's index cannot be kept in {store.parent} ({error.strerror}), so every run will rebuild it.")
-
-
-def _warn(message: str) -> None:
-    warnings.warn(message, UnholeWarning, stacklevel=3)
+        warn(f"The library's index cannot be kept in {store.parent} ({error.strerror}), so every run will rebuild it.")

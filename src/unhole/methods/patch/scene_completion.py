@@ -6,7 +6,6 @@ seam outside the hole; here nothing outside it may change, so the seam is the ri
 
 import math
 import os
-import warnings
 from pathlib import Path
 from typing import Annotated, NamedTuple
 
@@ -14,7 +13,7 @@ import cv2
 import numpy as np
 
 from unhole import checks
-from unhole.errors import UnholeError, UnholeWarning
+from unhole.errors import UnholeError, warn
 from unhole.geometry import Box, dilate
 from unhole.methods.base import Request, Result
 from unhole.methods.options import Range
@@ -98,7 +97,7 @@ def _aligned(fit: Fit, level: Level, factor: int) -> tuple[Box, np.ndarray]:
     theirs, ours = source[band], target[band]
     if np.abs(theirs - ours).max() < 1e-4 < ours.std(0).max():
         advice = "If it is the picture itself, what was masked comes back: give rank=2, or move it away."
-        warnings.warn(f"{fit.path} is identical round the hole. {advice}", UnholeWarning, stacklevel=2)
+        warn(f"{fit.path} is identical round the hole. {advice}")
     return box, source * np.float32(min(ours.std(0).sum() / (theirs.std(0).sum() + 1e-6), 2))
 
 

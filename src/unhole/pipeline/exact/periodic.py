@@ -10,7 +10,12 @@ from unhole.pixels import put
 SHORTEST = 8  # shift, in pixels: any smooth picture matches itself at shorter ones
 REACHES = (48, 200)  # shifts are tried up to the first, and up to the second only if some of those matched
 MISMATCH = 0.2  # allowed at a shift, as a share of the difference between pixels that are two apart
-VOTERS = 5
+PREFER_SHORT = 5e-5  # of that allowance, added for each pixel of a shift's length, which only settles ties
+MOST_SHIFTS, CHOICES = 1024, 5  # that are kept, and that each pixel chooses among
+TONE_WEIGHT = 2  # of a difference in mean tone, beside the mean difference
+# A shift is given up early once its mean is so many times the allowance, or only one pixel in so many was known, in
+# both cases after a grace of so many pixels.
+HOPELESS, MOSTLY_UNKNOWN, GRACE = 1.5, 8, 16
 
 
 def fill_periodic(site: Site) -> bool:
@@ -29,8 +34,8 @@ def fill_periodic(site: Site) -> bool:
         costs = mismatches(reach := min(reach, max(hole.shape)), limit)
         down, across = where(costs < limit)
         length = np.hypot(down - reach, across - reach)
-        best = np.argsort(costs[down, across] + 5e-5 * limit * length, kind="stable")
-        best = best[length[best] >= SHORTEST][:1024]
+        best = np.argsort(costs[down, across] + PREFER_SHORT * limit * length, kind="stable")
+        best = best[length[best] >= SHORTEST][:MOST_SHIFTS]
         if len(best) < 2:
             return False
     shifts, trial = np.stack([down[best], across[best]], 1) - reach, trial.copy()
@@ -56,7 +61,7 @@ def _score(
     A shift must test over half of the ring, or it might miss both ends of an edge that crosses the hole.
     """
     height, width, channels = image.shape
-    reach = len(costs) // 2
+    reach, grace = len(costs) // 2, GRACE * channels
     for down in range(len(costs)):
         for across in range(len(costs)):
             total = bias = 0.0
@@ -68,10 +73,11 @@ def _score(
                     for c in range(channels):
                         difference = image[y, x, c] - image[rows[i], cols[i], c]
                         total, bias = total + abs(difference), bias + difference
-                if total > limit * (1.5 * count + 16 * channels) or i * channels > 8 * count + 16 * channels:
+                if total > limit * (HOPELESS * count + grace) or i * channels > MOSTLY_UNKNOWN * count + grace:
                     count = 0
                     break
-            costs[down, across] = (total + 2 * abs(bias)) / count if 2 * count > len(rows) * channels else np.inf
+            tested = 2 * count > len(rows) * channels
+            costs[down, across] = (total + TONE_WEIGHT * abs(bias)) / count if tested else np.inf
 
 
 @kernel
@@ -81,7 +87,7 @@ def _copy(
     """Give each pixel the most central of the values that its best shifts find, and note how much they differ."""
     height, width, channels = image.shape
     for i in range(len(rows)):
-        voters = 0
+        tried = 0
         for a in range(len(shifts)):
             y, x = rows[i] + shifts[a, 0], cols[i] + shifts[a, 1]
             if not (0 <= y < height and 0 <= x < width) or unknown[y, x]:
@@ -93,12 +99,12 @@ def _copy(
                     for c in range(channels):
                         total += abs(image[y, x, c] - image[v, u, c])
                     count += 1
-                    if count == VOTERS:
+                    if count == CHOICES:
                         break
-            if voters == 0 or total / (count * channels) < spread[i]:
+            if tried == 0 or total / (count * channels) < spread[i]:
                 spread[i] = total / (count * channels)
                 for c in range(channels):
                     image[rows[i], cols[i], c] = image[y, x, c]
-            voters += 1
-            if voters == VOTERS or total == 0:
+            tried += 1
+            if tried == CHOICES or total == 0:
                 break

@@ -4,6 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+FEWEST = 8  # pixels of a ring that a model needs
+
 
 class Site(NamedTuple):
     """One hole, with some room round it. A model that explains it writes the fill into `image`."""
