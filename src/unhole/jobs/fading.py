@@ -14,6 +14,7 @@ DEEPEST = 0.005  # per cent: the tone of the smallest shadow that counts, such a
 BLACK, WHITE = 0.05, 0.96  # where the deepest shadow and the white go; tones beyond are squeezed, not clipped
 TOE = 0.1  # the most room that is kept for the shadows between the deepest and the black
 SOUND = 0.09, 0.65  # a picture that reaches these has not faded: many scenes hold no white
+LIFTED = 0.09, 0.25  # fading lifts the blacks: below these a cast is more and more likely to be the scene's own colour
 MOST_GAIN, MOST_CAST = 2.5, 1.35  # of contrast; and of one channel's gain over another's
 
 
@@ -37,7 +38,7 @@ def correct_fading(picture: Picture) -> bool:
         lows, highs = np.percentile(values, TAILS, axis=0)
         if low <= SOUND[0] and lows.max() <= 2 * SOUND[0] and high >= SOUND[1]:
             return False
-        spans = (highs - lows).clip((highs - lows).max() / MOST_CAST)
+        spans = (highs - lows).clip((highs - lows).max() / np.interp(lows.max(), LIFTED, (1, MOST_CAST)))
         lows = np.minimum(lows, 1 - spans)
         curves = [_curve(start, start + span, black) for start, span in zip(lows, spans, strict=True)]
     elif low <= SOUND[0] and high >= SOUND[1]:
