@@ -1,7 +1,8 @@
 """Score unhole beside its peers: python benchmarks/quality.py CASES [METHOD ...]
 
 CASES holds `pictures/` and `masks/` with matching stems. Methods take turns on each case, so that a busy moment of the
-machine slows them all. Scores are means; detail and time are medians.
+machine slows them all. Scores are means; detail and time are medians. The method `published` scores the fills in
+`theirs/`, which someone else made.
 """
 
 import argparse
@@ -59,16 +60,25 @@ def warm_up(method):
     run(method, np.random.default_rng(0).integers(0, 256, (64, 64, 3), np.uint8), np.pad(np.ones((16, 16), bool), 24))
 
 
-def compare(chosen, methods, clock=time.perf_counter, save=None):
+def published(folder, name, original, hole):
+    fill = np.array(Image.open(next(folder.glob(f"{name}.*"))).convert("RGB"))
+    return np.where(hole[..., None], fill, original), np.nan
+
+
+def compare(chosen, methods, clock=time.perf_counter, save=None, theirs=None):
     """Print a table of the methods' scores on these cases."""
     from unhole.evaluation.learned import Judge
 
     rows, judge = {method: [] for method in methods}, Judge()
-    for method in methods:
+    for method in set(methods) - {"published"}:
         warm_up(method)
     for name, original, hole in chosen:
         area = around(hole, SCORE_MARGIN)
-        results, times = zip(*(run(method, original, hole, clock) for method in methods), strict=True)
+        runs = [
+            published(theirs, name, original, hole) if method == "published" else run(method, original, hole, clock)
+            for method in methods
+        ]
+        results, times = zip(*runs, strict=True)
         results, truth = [result[area].copy() for result in results], original[area].copy()
         scores = judge.lpips(results, truth, hole[area])
         for method, result, score, seconds in zip(methods, results, scores, times, strict=True):
@@ -88,7 +98,7 @@ def main():
     parser.add_argument("methods", nargs="*", default=["auto", "pypatchmatch", "gmic", "opencv-telea"])
     parser.add_argument("--save", type=Path, help="a folder for the results, to look at")
     args = parser.parse_args()
-    compare(cases(args.cases), args.methods, save=args.save)
+    compare(cases(args.cases), args.methods, save=args.save, theirs=args.cases / "theirs")
 
 
 if __name__ == "__main__":

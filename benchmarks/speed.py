@@ -38,12 +38,23 @@ def dust(mask):
         cv2.circle(mask, (x, y), radius, 1, -1)
 
 
+def spots(mask):
+    for y, x in np.ndindex(20, 20):
+        cv2.circle(mask, (150 + 300 * x, 100 + 200 * y), 38, 1, -1)
+
+
+def half(mask):
+    mask[586:3414, 879:5121] = 1
+
+
 CASES = {
     "A 100 px hole in 10 MP": ((2560, 3840), small_blob),
     "A 0.35 MP hole in 10 MP": ((2560, 3840), blob),
     "The same hole in 100 MP": ((8100, 12150), blob),
     "A corner-to-corner scratch in 24 MP": ((4000, 6000), scratch),
     "1,000 dust specks in 24 MP": ((4000, 6000), dust),
+    "400 holes of 76 px in 24 MP": ((4000, 6000), spots),
+    "Half of 24 MP": ((4000, 6000), half),
 }
 
 

@@ -37,3 +37,10 @@ def test_one_window_of_a_stack_is_not_filled_from_the_next():
             hole |= box(hole.shape, (top, top + 90), (left, left + 16))
             image[top - 40 : top - 12, left - 30 : left + 50] = np.linspace(0, 40, 80)
     assert unhole.inpaint(image, hole)[hole].min() > 240
+
+
+def test_a_faint_panel_on_the_paper_is_continued():
+    image = drawing()
+    image[185:215] = np.minimum(image[185:215], 240)
+    result = unhole.inpaint(image, disc(image.shape, 30))
+    assert np.median(result[190:210, 230:270]) == pytest.approx(240, abs=4)

@@ -6,7 +6,7 @@ import numpy as np
 from unhole.geometry import Box, dilate, where
 from unhole.pixels import blurred, channel_mean, sampled
 
-REACH = 12  # pixels along the grain, within which known ones must lie
+REACH = 12  # pixels along the grain, within which known ones must lie on both sides
 GRAIN_SIGMA = 8  # pixels: of the neighbourhood that gives the grain's direction
 COHERENCE = 0.3, 0.7  # of the gradients' directions there, from which it counts and counts in full
 CLEAR = 0.2  # a point between pixels is known if less than this of it comes from the hole
@@ -38,6 +38,6 @@ def follow_grain(image: np.ndarray, hole: np.ndarray) -> None:
     first = reached.argmax(1)[:, None]
     x, y = (np.take_along_axis(axis, first, 1)[:, 0] for axis in (x, y))
     ends = values(image, x, y)
-    weights = reached.any(1)[..., None] / (first[:, 0, :, None] + 1) + 1e-9
-    share = STRENGTH * share.clip(max=1) * reached.any((0, 1))
+    weights = 1 / (first[:, 0, :, None] + 1)
+    share = STRENGTH * share.clip(max=1) * reached.any(1).all(0)
     image[rows, cols] += share[:, None] * ((weights * ends).sum(0) / weights.sum(0) - image[rows, cols])
