@@ -10,7 +10,7 @@ from unhole.kernels import kernel
 from unhole.methods.smooth.push_pull import push_pull
 
 FLOOR = 0.008  # of the range of values: an error that nobody sees
-DOUBT = 1.0, 1.6  # errors, as shares of the ring's own contrast, at which trust starts to fall, and is gone
+DOUBT = 0.6, 1.2  # errors, as shares of the ring's own contrast, at which trust starts to fall, and is gone
 SMOOTHING = 5  # nodes over which errors are averaged
 
 
@@ -23,6 +23,7 @@ class Blend(NamedTuple):
     values: np.ndarray  # N×C; a smooth fill where nothing is trusted
     trust: np.ndarray  # N, from 0 to 1
     smooth: np.ndarray  # N×C: the ring, continued inwards
+    error: np.ndarray  # N: that of the layers in the ring nearby, in units of the least that is seen
 
 
 class Grid:
@@ -53,20 +54,20 @@ def blend(grid: Grid, ring: np.ndarray, truth: np.ndarray, layers: list[Layer], 
     floor = FLOOR * span
     field = grid.spread(ring, truth)
     smooth = grid.read(field)
-    total, weights = np.zeros_like(smooth), np.zeros((len(smooth), 2), np.float32)
+    total, weights = np.zeros_like(smooth), np.zeros((len(smooth), 3), np.float32)
     detail = _size(truth - grid.read(_blurred(field), ring))
     for values, weight in layers:
         if not weight.any():
             continue
         seen = weight.take(ring) > 0
         misses = (truth - values.take(ring, 0))[seen]
-        offsets = grid.spread(ring[seen], misses, 3)
+        offsets = grid.spread(ring[seen], misses)
         rest = _size(misses - grid.read(_blurred(offsets), ring[seen])) + _size(misses) / 4
         errors = grid.spread(ring[seen], np.column_stack([rest, detail[seen]]), SMOOTHING)
         _add(values, weight, grid.read(np.dstack([offsets, errors])), floor, total, weights)
     trust = np.zeros(len(smooth), np.float32)
     _finish(total, weights, smooth, *DOUBT, trust)
-    return Blend(total, trust, smooth)
+    return Blend(total, trust, smooth, weights[:, 2] / (weights[:, 0] + np.float32(1e-30)))
 
 
 def _blurred(field: np.ndarray) -> np.ndarray:
@@ -102,7 +103,7 @@ def _gather(nodes: np.ndarray, field: np.ndarray, out: np.ndarray) -> None:
 def _add(
     values: np.ndarray, weight: np.ndarray, fields: np.ndarray, floor: float, total: np.ndarray, weights: np.ndarray
 ) -> None:
-    """`fields` holds each channel's offset, the error and the contrast. `weights` sums the weight and the doubt."""
+    """`fields` holds each channel's offset, the error and the contrast. `weights` sums the weight, doubt and error."""
     channels = values.shape[1]
     for n in range(len(values)):
         if weight[n] > 0:
@@ -110,6 +111,7 @@ def _add(
             share = weight[n] / (1 + error) ** 2
             weights[n, 0] += share
             weights[n, 1] += share * error / (2 + contrast)
+            weights[n, 2] += share * error
             for c in range(channels):
                 total[n, c] += share * (values[n, c] + fields[n, c])
 

@@ -28,8 +28,10 @@ AHEAD, STEP = 40, 20  # frames through which the future is searched, and that ar
 FEWEST = 9  # frames that are held, whatever their size
 MEMORY = 768 * 2**20  # bytes of frames that are held ahead; a quarter as much is kept of the past
 SOURCES = 96  # of the past, at most
-INVENTED = 400  # steps that an invented pixel counts as having taken
+INVENTED = 150  # steps that an invented pixel counts as having taken
 PATIENCE = 6  # frames for which a fill that no longer fits is not made anew
+INERTIA = 0.7  # the most that the last frame counts in a fill
+UNSURE = 0.5, 2.5  # errors at which it starts to count, and counts that much
 STRAIN = 2.0  # pixels of flow, after which a carried fill is bent or holds a part of what passed
 
 
@@ -116,6 +118,7 @@ class _Shot:
         self.index: np.ndarray = np.zeros((0, 0), np.int32)
         self.invented = -PATIENCE  # the frame in which the job last ran
         self.reach = AHEAD
+        self.shown: _Source | None = None  # the last frame's fill, without grain
 
     def add(self, slot: _Slot) -> Iterator[Edit]:
         self.waiting.append(slot)
@@ -164,6 +167,8 @@ class _Shot:
         result = slot.picture.pixels.copy()
         if len(region.places):
             self._paint(slot, past, result)
+        else:
+            self.shown = None
         self.last, self.past, slot.future = slot, past, None
         return Edit(slot.picture, result, region.hole)
 
@@ -182,7 +187,7 @@ class _Shot:
         flat = sheet.reshape(-1, sheet.shape[2])
         truth = flat.take(cells[region.ring], 0)
         span = _span(slot, truth)
-        values, trust, smooth = blend(region.grid, region.ring, truth, layers, span)
+        values, trust, smooth, error = blend(region.grid, region.ring, truth, layers, span)
         unread = region.hidden[box.slices]
         put(sheet, truth.mean(0) if len(truth) else 0, unread)
         covered = np.flatnonzero(unread.ravel().take(cells))
@@ -197,7 +202,24 @@ class _Shot:
             self.invented = slot.number
         renewed = fresh | (~region.inside & (trust < 0.5) & fresh.any())
         self._remember(slot, past, sheet, renewed, (past.sources == NONE) & ~(unseen & region.inside))
+        sheet = self._steadied(slot, sheet, cells, error)
         _store(result[box.slices], self._grained(slot, sheet, span), region.hole[box.slices])
+
+    def _steadied(self, slot: _Slot, sheet: np.ndarray, cells: np.ndarray, error: np.ndarray) -> np.ndarray:
+        """Where the fill is unsure, mix in what the last frame showed. What was fetched well stays as sharp as it is."""
+        shown, region, sheet = self.shown, slot.region, sheet.copy()
+        share = INERTIA * np.clip((error - UNSURE[0]) / (UNSURE[1] - UNSURE[0]), 0, 1)
+        if shown and slot.before and (unsure := np.flatnonzero((share > 0) & region.inside)).size:
+            step = trails.extended(region.places[unsure], slot.before, True, self.index, 0, self.past)
+            x, y = step.ends[:, 1:].T
+            inner = shown.box
+            step.sources[(x < inner.left) | (x >= inner.right) | (y < inner.top) | (y >= inner.bottom)] = NONE
+            before = _layer(step, {0: shown}, slot.light, 1)
+            flat, which = sheet.reshape(-1, sheet.shape[2]), cells[unsure]
+            now = flat.take(which, 0)
+            flat[which] = now + (share[unsure] * (before.weight > 0))[:, None] * (before.values - now)
+        self.shown = _Source(sheet, region.box, slot.light)
+        return sheet
 
     def _drop_bent(self, slot: _Slot, past: Trails) -> None:
         """Under a still camera, forget a fill that something has dragged along, once that has passed."""
@@ -269,7 +291,7 @@ def _layer(found: Trails, sources: dict[int, _Source], light: np.ndarray, fade: 
         if (number := int(found.sources[which[0]])) != NONE:
             pixels, box, then = sources[number]
             trails.sample(pixels, box.left, box.top, (light / then).astype(np.float32), which, *found, values)
-    return Layer(values, (found.sources != NONE) * fade / (found.steps + np.float32(1)) ** 1.5)
+    return Layer(values, (found.sources != NONE) * fade / (found.steps + found.strain + np.float32(1)) ** 1.5)
 
 
 def _span(slot: _Slot, truth: np.ndarray) -> float:

@@ -1,7 +1,7 @@
 """How the scene moves from one frame to the next, inside the holes too, and whether it is still the same scene.
 
-A homography fitted to corners gives the camera's motion. Dense flow (Kroeger et al. 2016) adds what moves otherwise,
-where that explains the picture better, and is continued smoothly into the holes.
+A homography fitted to corners gives the camera's motion. Dense flow adds what moves otherwise, where that explains
+the picture better.
 """
 
 import math
@@ -13,14 +13,13 @@ import numpy as np
 from unhole.geometry import Box, dilate
 from unhole.methods.smooth.push_pull import push_pull
 from unhole.pixels import resize
+from unhole.video import flow
 
 FINE, COARSE = 560_000, 140_000  # pixels, at most, in which corners are followed, and in which flow is found
 WINDOW = 15  # of a corner, in fine pixels
 CORNERS, FEWEST = 200, 8
 STILL = 0.04  # fine pixels: a camera that moves less stands still
-NOISE = 1.0  # levels of 255: a difference that other motion need not explain
 CONTEXT = 40  # coarse pixels round the holes in which flow is found
-UNSURE = 3  # coarse pixels round a hole, whose flow the hole spoils
 CUT = 0.62  # of the difference that unrelated pictures of such contrast would have
 NO_FLOW = np.zeros((1, 1, 2), np.float32)
 
@@ -61,7 +60,7 @@ class Link(NamedTuple):
 
     matrix: np.ndarray
     flow: np.ndarray  # in the frame's pixels, on a grid
-    grid: tuple[float, float, float]  # x and y of the first node, and the distance between nodes
+    grid: tuple[float, float, float, float]  # x and y of the first node, and the distances between nodes
     gain: np.ndarray  # of each channel
     speed: float  # of the camera, in fine pixels
 
@@ -81,14 +80,16 @@ def link(a: Glance, b: Glance, near: Box) -> Link | None:
         matrix = _camera(first, second, a, b)
     coarse, cell = _rescaled(matrix, 1 / a.factor), a.scale * a.factor
     here, there = _reduced(first, a.factor), _warped(_reduced(second, a.factor), coarse, cv2.INTER_CUBIC)
-    unknown = hidden[0] | _warped(hidden[1].view(np.uint8) * np.uint8(255), coarse, outside=255).astype(bool)
-    there = np.where(unknown, here, there)
-    if _is_cut(here, there, unknown, gain):
+    covered = _warped(hidden[1].view(np.uint8) * np.uint8(255), coarse, outside=255) > 0
+    if _is_cut(here, np.where(unknown := hidden[0] | covered, here, there), unknown, gain):
         return None
     box = Box(*(side // cell for side in near)).grown(CONTEXT, here.shape)
-    flow = _flow(*(np.ascontiguousarray(part[box.slices]) for part in (here, there, unknown)))
-    grid = (box.left + 1) * cell - 0.5, (box.top + 1) * cell - 0.5, 2.0 * cell
-    return Link(_rescaled(matrix, a.scale), flow * np.float32(cell), grid, gain, _speed(matrix, first.shape))
+    here, there, *masks = (np.ascontiguousarray(part[box.slices]) for part in (here, there, hidden[0], covered))
+    found = flow.completed(here, there, (masks[0], masks[1]))
+    found = NO_FLOW if found is None else found * np.float32(cell)
+    tall, wide = (cell * side / nodes for side, nodes in zip(box.shape, found.shape, strict=False))
+    grid = box.left * cell + (wide - 1) / 2, box.top * cell + (tall - 1) / 2, wide, tall
+    return Link(_rescaled(matrix, a.scale), found, grid, gain, _speed(matrix, first.shape))
 
 
 def _reduced(image: np.ndarray, factor: int) -> np.ndarray:
@@ -204,7 +205,7 @@ def _is_cut(here: np.ndarray, there: np.ndarray, unknown: np.ndarray, gain: np.n
         return True
     if min(here.shape) < 16 or _unlikeness(here, there, unknown) < CUT / 2:
         return False
-    return _unlikeness(here, _pulled(there, _dense(here, there, rough=True)), unknown) > CUT
+    return _unlikeness(here, flow.pulled(there, flow.guessed(here, there, 2)), unknown) > CUT
 
 
 def _unlikeness(here: np.ndarray, there: np.ndarray, unknown: np.ndarray) -> float:
@@ -214,38 +215,5 @@ def _unlikeness(here: np.ndarray, there: np.ndarray, unknown: np.ndarray) -> flo
     )
     shape = max(1, len(a) // 12), max(1, a.shape[1] // 12)
     difference, contrast = resize((a - b) ** 2, shape), resize(a * a + b * b, shape)
-    counts = (contrast > 2 * NOISE**2) & (resize(unknown.astype(np.float32), shape) < 0.1)
+    counts = (contrast > 2 * flow.NOISE**2) & (resize(unknown.astype(np.float32), shape) < 0.1)
     return float(np.sqrt(np.median(difference[counts] / contrast[counts]))) if counts.sum() >= 3 else 0.0
-
-
-def _dense(here: np.ndarray, there: np.ndarray, *, rough: bool = False) -> np.ndarray:
-    finder = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_FAST)
-    finder.setFinestScale(2 if rough else 1)
-    finder.setVariationalRefinementIterations(0 if rough else 3)
-    # OpenCV's DIS crashes on a picture that is too narrow for its pyramid.
-    room = [(0, max(0, 48 - side)) for side in here.shape]
-    flow = finder.calc(np.pad(here, room, "edge"), np.pad(there, room, "edge"), None)  # type: ignore[call-overload]
-    return np.asarray(flow)[: len(here), : here.shape[1]]
-
-
-def _pulled(image: np.ndarray, flow: np.ndarray) -> np.ndarray:
-    rows, columns = np.indices(image.shape, np.float32)
-    return cv2.remap(image, columns + flow[..., 0], rows + flow[..., 1], cv2.INTER_CUBIC, None, cv2.BORDER_REPLICATE)
-
-
-def _flow(here: np.ndarray, there: np.ndarray, unknown: np.ndarray) -> np.ndarray:
-    """What the camera's motion leaves unexplained, at half the size."""
-
-    def error(other: np.ndarray) -> np.ndarray:
-        return cv2.blur(cv2.absdiff(here, other).astype(np.float32), (11, 11))
-
-    known = ~dilate(unknown, UNSURE)
-    if min(here.shape) < 16 or not known.any() or (before := error(there))[known].max() < 2 * NOISE:
-        return NO_FLOW
-    flow = _dense(here, there)
-    worth = np.clip(((before + NOISE / 2) / (error(_pulled(there, flow)) + NOISE / 2) - 1.15) / 0.25, 0, 1)
-    if not worth[known].any():
-        return NO_FLOW
-    weight = known.astype(np.float32)
-    halved = _reduced(flow * (worth * weight)[..., None], 2), _reduced(weight, 2)
-    return push_pull(halved[0] / np.maximum(halved[1], 1e-6)[..., None], halved[1])

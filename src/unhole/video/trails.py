@@ -66,7 +66,8 @@ def _extend(
     flow: np.ndarray,
     left: float,
     top: float,
-    cell: float,
+    wide: float,
+    tall: float,
     back: bool,
     index: np.ndarray,
     source: int,
@@ -76,11 +77,11 @@ def _extend(
     values: np.ndarray,
 ) -> None:
     height, width = index.shape
-    dense, per = len(flow) > 1, 1 / cell
+    dense, across, down = len(flow) > 1, 1 / wide, 1 / tall
     for n in range(len(places)):
         x, y, u, v = float(places[n, 0]), float(places[n, 1]), 0.0, 0.0
         if dense and not back:
-            u, v = _flow_at(flow, (x - left) * per, (y - top) * per)
+            u, v = _flow_at(flow, (x - left) * across, (y - top) * down)
             x, y = x + u, y + v
         w = 1 / (m[2, 0] * x + m[2, 1] * y + m[2, 2])
         x, y = (m[0, 0] * x + m[0, 1] * y + m[0, 2]) * w, (m[1, 0] * x + m[1, 1] * y + m[1, 2]) * w
@@ -88,7 +89,7 @@ def _extend(
             continue
         if dense and back:
             for _ in range(2):
-                u, v = _flow_at(flow, (x - u - left) * per, (y - v - top) * per)
+                u, v = _flow_at(flow, (x - u - left) * across, (y - v - top) * down)
             x, y = x - u, y - v
         if not (-0.5 < x < width - 0.5 and -0.5 < y < height - 0.5):
             continue
