@@ -41,7 +41,8 @@ def test_slow_motion_adds_up_and_nothing_is_blurred(speed):
     scene, hole = cv2.GaussianBlur(photo((96, 260)), (0, 0), 0.8), box(SHAPE, (30, 66), (60, 66))
     shifts = [np.float32([[1, 0, -speed * number], [0, 1, 0]]) for number in range(60)]
     truth = np.array([cv2.warpAffine(scene, shift, SHAPE[::-1], flags=cv2.INTER_LANCZOS4) for shift in shifts])
-    assert error(filled(spoiled(truth, hole), hole), truth)[:, hole].mean() < 2
+    seen = np.s_[40:, hole]  # by then, all of the hole has been in sight
+    assert error(filled(spoiled(truth, hole), hole), truth)[seen].mean() < error(truth[39], truth)[seen].mean() / 4
 
 
 def test_brightness_is_matched_to_the_frame():
@@ -146,7 +147,7 @@ def test_large_frames_are_read_less_far_ahead(monkeypatch):
     source = iter(truth := panning(30))
     result = unhole.inpaint_frames(source, HOLE, "telea")
     next(result)
-    assert source.__length_hint__() == 30 - filling.FEWEST
+    assert source.__length_hint__() == 30 - filling.FEWEST - filling.LAG
     assert error(list(result)[-1], truth[-1])[HOLE].mean() < 1
 
 

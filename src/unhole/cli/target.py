@@ -16,7 +16,10 @@ from unhole.runtime import devices
 if TYPE_CHECKING:
     from unhole.video import Writing
 
-Image = Annotated[str, Argument(metavar="IMAGE", help="A picture, or a folder of them, or its URL.")]
+Image = Annotated[
+    str,
+    Argument(metavar="IMAGE", help="A picture, or a folder of them, or its URL; for fill and unblend, a video too."),
+]
 Output = Annotated[str, Option("--output", "-o", help="The result, whose suffix chooses the format; or a folder.")]
 Page = Annotated[int | None, Option(min=1, help="Of a TIFF: change only this page.  [default: every page]")]
 SaveMasks = Annotated[bool, Option("--save-masks", help="For a folder: keep each filled hole, in unhole-masks.")]

@@ -54,7 +54,7 @@ class Selector:
         logits = _tidied(self.readings(embedding, np.divide([point, corner] if corner else [point], shape[::-1]))[0])
         if not (logits > 0).any():
             raise UnholeError("No object was found there. Drag a box round it, or paint over it.")
-        return _enlarged(logits, shape)
+        return enlarged(logits, shape)
 
 
 def _tidied(logits: np.ndarray) -> np.ndarray:
@@ -68,7 +68,7 @@ def _tidied(logits: np.ndarray) -> np.ndarray:
     return logits
 
 
-def _enlarged(logits: np.ndarray, shape: tuple[int, int]) -> tuple[Box, np.ndarray]:
+def enlarged(logits: np.ndarray, shape: tuple[int, int]) -> tuple[Box, np.ndarray]:
     """Only the part round the object is brought to the picture's size.
 
     The outline is uncertain by about one of the network's cells, and a rim that is left behind does more harm than

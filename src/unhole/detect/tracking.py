@@ -5,29 +5,22 @@ import numpy as np
 import torch
 from transformers import Sam2VideoInferenceSession, Sam2VideoModel
 
-from unhole.detect.objects import SIDE, _enlarged
-from unhole.errors import UnholeError
+from unhole.detect.models import SELECTOR
+from unhole.detect.objects import SIDE, enlarged
+from unhole.detect.published import as_batch, loading, quickly
 from unhole.geometry import grow_round
 from unhole.images import Picture
 from unhole.images.tones import as_rgb
 from unhole.pixels import resize
 
-MODEL = "facebook/sam2.1-hiera-tiny"
 RIM = 0.006  # of the frame's longer side, added all round: a moving thing is blurred past its outline
-
-
-def as_batch(rgb: np.ndarray, shape: tuple[int, int]) -> torch.Tensor:
-    values = (resize(rgb, shape, cv2.INTER_LINEAR) / 255 - (0.485, 0.456, 0.406)) / (0.229, 0.224, 0.225)
-    return torch.from_numpy(values).float().permute(2, 0, 1)[None]
 
 
 class Tracker:
     def __init__(self, mask: np.ndarray) -> None:
         """The mask is of the first frame. The model is downloaded once."""
-        try:
-            self.model = Sam2VideoModel.from_pretrained(MODEL, use_safetensors=True).eval()
-        except (OSError, ValueError) as error:
-            raise UnholeError(f"Cannot load {MODEL}, the model for tracking: {error}") from error
+        with loading(SELECTOR, "tracks objects") as cached:
+            self.model = Sam2VideoModel.from_pretrained(SELECTOR, use_safetensors=True, local_files_only=cached).eval()
         self.session, self.count = Sam2VideoInferenceSession(dtype=torch.float32), 0
         square = resize(mask.astype(np.float32), (SIDE, SIDE), cv2.INTER_LINEAR) >= 0.5
         self.session.add_mask_inputs(self.session.obj_id_to_idx(1), 0, torch.from_numpy(square)[None, None])
@@ -36,13 +29,14 @@ class Tracker:
     @torch.inference_mode()
     def follow(self, picture: Picture) -> np.ndarray:
         """The object in the next frame; nothing while it is out of sight."""
-        found = self.model(self.session, frame_idx=self.count, frame=as_batch(as_rgb(picture), (SIDE, SIDE)))
+        with quickly():
+            found = self.model(self.session, frame_idx=self.count, frame=as_batch(as_rgb(picture), (SIDE, SIDE)))
         self._forget()
         self.count += 1
         height, width = picture.pixels.shape[:2]
-        logits, hole = found.pred_masks[0, 0].numpy(), np.zeros((height, width), bool)
+        logits, hole = found.pred_masks[0, 0].float().numpy(), np.zeros((height, width), bool)
         if (logits > 0).any():
-            box, inside = _enlarged(logits, (height, width))
+            box, inside = enlarged(logits, (height, width))
             hole[box.slices] = inside
         return grow_round(hole, round(RIM * max(hole.shape)))
 

@@ -4,11 +4,13 @@ import collections
 import dataclasses
 import itertools
 from collections.abc import Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from unhole import threads
 from unhole.errors import UnholeError
 from unhole.geometry import Box
 from unhole.images import Edit, Picture
@@ -25,6 +27,7 @@ from unhole.video.regions import REACH, Region
 from unhole.video.trails import BARRED, CLEAR, NONE, Trails
 
 AHEAD, STEP = 40, 20  # frames through which the future is searched, and that are filled after each search
+LAG = 3  # frames whose motion is being found
 FEWEST = 9  # frames that are held, whatever their size
 MEMORY = 768 * 2**20  # bytes of frames that are held ahead; a quarter as much is kept of the past
 SOURCES = 96  # of the past, at most
@@ -61,7 +64,7 @@ class _Source(NamedTuple):
 def filled(frames: Iterable[tuple[Picture, Marks]], job: Remove) -> Iterator[Edit]:
     """One edit a frame, in order. The pictures are not changed."""
     shot = _Shot(job)
-    for slot in _linked(frames):
+    for slot in _linked(_slots(frames)):
         if slot.before is None:
             yield from shot.drained()
             shot = _Shot(job)
@@ -69,26 +72,46 @@ def filled(frames: Iterable[tuple[Picture, Marks]], job: Remove) -> Iterator[Edi
     yield from shot.drained()
 
 
-def _linked(frames: Iterable[tuple[Picture, Marks]]) -> Iterator[_Slot]:
-    """Motion is found only near holes: not between two frames that have none."""
+def _linked(slots: Iterator[_Slot]) -> Iterator[_Slot]:
+    """Motion is found on other threads, and only near holes: not between two frames that have none."""
+    queue: collections.deque[tuple[_Slot, Future[Link | None] | None]] = collections.deque()
     last: _Slot | None = None
-    glance: Glance | None = None
+    glance: Future[Glance] | None = None
+    light = np.ones(1)
+
+    def moved(a: Future[Glance], b: Future[Glance], near: Box) -> Link | None:
+        return link(a.result(), b.result(), near)
+
+    with ThreadPoolExecutor(min(threads.count(), LAG)) as pool:
+        for slot in itertools.chain(slots, [None]):
+            if last and slot and (boxes := [one.region.box for one in (last, slot) if one.region.box.area]):
+                earlier, glance = glance or pool.submit(_glance, last), pool.submit(_glance, slot)
+                queue.append((slot, pool.submit(moved, earlier, glance, boxes[0].joined(boxes[-1]))))
+            elif slot:
+                glance = None
+                queue.append((slot, None))
+            last = slot
+            while len(queue) > (LAG if slot else 0):
+                ready, motion = queue.popleft()
+                ready.before = motion.result() if motion else None
+                light = ready.light = light * ready.before.gain if ready.before else ready.light
+                yield ready
+
+
+def _slots(frames: Iterable[tuple[Picture, Marks]]) -> Iterator[_Slot]:
+    last: _Slot | None = None
     for number, (picture, marks) in enumerate(frames):
         pixels = picture.pixels
         if last and (pixels.shape, pixels.dtype) != (last.picture.pixels.shape, last.picture.pixels.dtype):
             kinds = ["×".join(map(str, one.shape)) + f" {one.dtype}" for one in (pixels, last.picture.pixels)]
             raise UnholeError(f"Frame {number + 1} is {kinds[0]}, but those before it are {kinds[1]}.")
         pixels, unread = _workable(pixels, marks)
-        same = last and unread is marks.avoid is last.marks.avoid and np.array_equal(marks.hole, last.marks.hole)
-        region = last.region if last and same and last.pixels.dtype.kind == "u" else Region.of(marks.hole, unread)
-        slot = _Slot(number, picture, pixels, marks._replace(hole=region.hole), region, np.ones(pixels.shape[2]))
-        if last and (boxes := [one.region.box for one in (last, slot) if one.region.box.area]):
-            earlier, glance = glance or _glance(last), _glance(slot)
-            slot.before = link(earlier, glance, boxes[0].joined(boxes[-1]))
-            slot.light = slot.light if slot.before is None else last.light * slot.before.gain
+        if last and unread is last.region.unread and np.array_equal(marks.hole, last.region.hole):
+            region = last.region
         else:
-            glance = None
-        yield (last := slot)
+            region = Region.of(marks.hole.copy(), unread)  # the caller may use its array again
+        last = _Slot(number, picture, pixels, marks._replace(hole=region.hole), region, np.ones(pixels.shape[2]))
+        yield last
 
 
 def _workable(pixels: np.ndarray, marks: Marks) -> tuple[np.ndarray, np.ndarray | None]:
@@ -206,7 +229,7 @@ class _Shot:
         _store(result[box.slices], self._grained(slot, sheet, span), region.hole[box.slices])
 
     def _steadied(self, slot: _Slot, sheet: np.ndarray, cells: np.ndarray, error: np.ndarray) -> np.ndarray:
-        """Where the fill is unsure, mix in what the last frame showed. What was fetched well stays as sharp as it is."""
+        """Where the fill is unsure, mix in what the last frame showed. What was fetched well stays sharp."""
         shown, region, sheet = self.shown, slot.region, sheet.copy()
         share = INERTIA * np.clip((error - UNSURE[0]) / (UNSURE[1] - UNSURE[0]), 0, 1)
         if shown and slot.before and (unsure := np.flatnonzero((share > 0) & region.inside)).size:

@@ -32,7 +32,7 @@ def guessed(here: np.ndarray, there: np.ndarray, finest: int) -> np.ndarray:
 
 def pulled(image: np.ndarray, flow: np.ndarray, how: int = cv2.INTER_CUBIC) -> np.ndarray:
     """The later picture, laid on the earlier."""
-    return cv2.remap(image, flow, None, how | cv2.WARP_RELATIVE_MAP, None, cv2.BORDER_REPLICATE)  # type: ignore[call-overload]
+    return cv2.remap(image, flow, None, how | cv2.WARP_RELATIVE_MAP, None, cv2.BORDER_REPLICATE)
 
 
 def completed(here: np.ndarray, there: np.ndarray, hidden: tuple[np.ndarray, np.ndarray]) -> np.ndarray | None:

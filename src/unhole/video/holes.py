@@ -111,7 +111,7 @@ def _plain(
         return
     marks = None
     for picture in pictures:
-        if marks is None or job.find or getattr(job, "shadows", False):
+        if marks is None or job.find or job.shadows:
             given = masks if job.find or len(job.boxes) else _or_empty(masks, picture)
             marks = job.marks(picture, given, max_pixels)
         yield picture, marks
@@ -125,14 +125,14 @@ def _tracked(
     pictures: Iterator[Picture], first: Picture, mask: Any, job: Find, max_pixels: int
 ) -> Iterator[tuple[Picture, Marks]]:
     """What the job marks in the first frame is followed, and widened in each."""
-    start = dataclasses.replace(job, grow=0).marks(first, mask, max_pixels).hole
+    start = dataclasses.replace(job, grow=0, shadows=False).marks(first, mask, max_pixels).hole
     if not start.any():
         raise UnholeError("Nothing is marked in the first frame, so there is nothing to track.")
     try:
         follower = pkgutil.resolve_name("unhole.detect.tracking:Tracker")  # only this needs PyTorch
     except ModuleNotFoundError as error:
         raise UnholeError(f"Tracking {needs('select')}.") from error
-    tracker, widen = follower(start), Find(grow=job.grow, avoid=job.avoid, wrap=job.wrap, invert_mask=False)
+    tracker, widen = follower(start), Find(grow=job.grow, shadows=job.shadows, avoid=job.avoid, wrap=job.wrap)
     for picture in pictures:
         found = tracker.follow(picture)
         found = found if job.avoid is None else found & ~np.asarray(job.avoid)

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 import cv2
 import numpy as np
 
-from unhole.geometry import Box, components, dilate
+from unhole.geometry import Box, components
 from unhole.images import Picture
 from unhole.images.tones import as_rgb
 from unhole.pipeline.marks import Marks
@@ -19,7 +19,7 @@ from unhole.pixels import resize
 GAP = 24  # frames between searches, at most
 MEMORY = 256 * 2**20  # bytes of frames that wait
 HELD, GONE = 0.75, 0.5  # correlations of a line's edges with those that it had when it was found
-SHARP, SAME = 70, 14  # levels of 255: across a letter's edge, and between two frames of it
+SHARP, SAME = 60, 14  # levels of 255: by which a letter's edge stands out, and between two frames of it
 NEW = 0.0002  # of a frame: this many new sharp edges may be a word
 Finder = Callable[[Picture], np.ndarray]
 
@@ -73,7 +73,7 @@ def steadied(frames: Iterator[tuple[Picture, Marks]], finder: Finder) -> Iterato
     """The frames, with the text added to their holes."""
     run: list[_Frame] = []
     for picture, marks in frames:
-        run.append(_Frame.of(picture, marks))
+        run.append(_Frame.of(picture, marks._replace(hole=marks.hole.copy())))
         if len(run) > min(GAP, max(2, MEMORY // (2 * picture.pixels.nbytes))):
             _settle(run, finder)
             yield from map(_finished, run[:-1])
@@ -139,16 +139,19 @@ def _follow(line: _Line, start: _Frame, frames: list[_Frame]) -> int:
 def _with_new_edges(run: list[_Frame], first: int, last: int) -> list[int]:
     """The frames between two that were searched, with sharp, still edges that neither has and no line covers."""
 
-    def sharp(frame: _Frame, level: float) -> np.ndarray:
-        return cv2.morphologyEx(frame.small, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8)) > level
+    square = np.ones((3, 3), np.uint8)
+
+    def edges(frame: _Frame) -> np.ndarray:
+        return cv2.morphologyEx(frame.small, cv2.MORPH_GRADIENT, square)
 
     if last - first < 2:
         return []
-    unseen, places = ~dilate(sharp(run[first], SHARP / 2) | sharp(run[last], SHARP / 2), 1), []
+    seen, places = cv2.dilate(cv2.max(edges(run[first]), edges(run[last])), square), []
     for place in range(first + 1, last):
-        frame = run[place]
-        steady = cv2.dilate(cv2.absdiff(frame.small, run[place + 1].small), np.ones((3, 3), np.uint8)) < SAME
-        new, factor = unseen & sharp(frame, SHARP) & steady, len(frame.grey) // len(frame.small)
+        frame, following = run[place : place + 2]
+        steady = cv2.dilate(cv2.absdiff(frame.small, following.small), square[:2, :2]) < SAME
+        new = (cv2.subtract(cv2.min(edges(frame), edges(following)), seen) > SHARP) & steady
+        factor = len(frame.grey) // len(frame.small)
         for line in frame.lines:
             new[Box(*(side // factor for side in line.box)).grown(2, new.shape).slices] = False
         places += [place] * bool(np.count_nonzero(new) > max(NEW * new.size, 20))

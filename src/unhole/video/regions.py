@@ -17,8 +17,9 @@ class Region:
     """The ring is never copied from either, since a removed thing's blur and chroma reach past a tight mask."""
 
     hole: np.ndarray
-    hidden: np.ndarray  # the hole, and whatever else must not be read
-    barred: tuple[np.ndarray, np.ndarray] | None  # the rows and columns of that else, with what would sample it
+    unread: np.ndarray | None  # whatever else must not be read
+    hidden: np.ndarray  # both
+    barred: tuple[np.ndarray, np.ndarray] | None  # the rows and columns of what is unread, with what would sample it
     box: Box
     places: np.ndarray  # N×2 int32: x and y of each pixel of the hole and its ring
     inside: np.ndarray  # N: whether it is in the hole
@@ -44,7 +45,16 @@ class Region:
         barred = None if unread is None else where(dilate(unread, REACH))
         cell *= max(1, round(math.sqrt(box.area / 40_000) / cell))  # which bounds the work on a wide box
         return cls(
-            hole, hidden, barred, box, places, part[rows, columns], deep, np.flatnonzero(ring), Grid(places, box, cell)
+            hole,
+            unread,
+            hidden,
+            barred,
+            box,
+            places,
+            part[rows, columns],
+            deep,
+            np.flatnonzero(ring),
+            Grid(places, box, cell),
         )
 
     def cells(self, box: Box) -> np.ndarray:
