@@ -14,7 +14,7 @@ from unhole.pixels import blurred, channel_mean, enlarged, resize, times
 CELL = 8  # network pixels to a side of the cells that attend
 NOISE_SIGMA, LINE_SIGMA = 0.8, 4  # network pixels: of the blur before gradients are taken, and of their neighbourhood
 FAINTEST = 0.003  # gradient that makes a line, as a share of the window's range a pixel
-COHERENCE = 0.4, 0.75  # of gradients' directions, at which a place starts to count as a line, and counts in full
+COHERENCE = 0.55, 0.85  # of gradients' directions, at which a place starts to count as a line, and counts in full
 COARSEST_PIXEL = 2.5  # of the network's, in an octave's own: past this, it has drawn nothing of that octave
 OWN_DETAIL = 0.55  # network pixels: sigma of the finest detail that it draws
 
