@@ -71,7 +71,7 @@ def test_strokes_are_found_with_their_outline_and_shadow_but_not_their_box(style
 def test_a_date_stamp_goes_wherever_it_is(place):
     spoiled, strokes = captioned(PHOTO, "2004/12/31", place, ink=(255, 255, 120))
     filled = unhole.inpaint(spoiled, find="text")
-    assert error(filled, PHOTO)[strokes].mean() < 0.18 * error(spoiled, PHOTO)[strokes].mean()
+    assert error(filled, PHOTO)[strokes].mean() < 0.16 * error(spoiled, PHOTO)[strokes].mean()
     assert np.array_equal(filled[~dilate(strokes, 6)], spoiled[~dilate(strokes, 6)])
 
 

@@ -11,21 +11,25 @@ import numpy as np
 
 from unhole import checks
 from unhole.detect import channels
+from unhole.detect.lettering import Lettering
 from unhole.detect.outlines import painted
 from unhole.detect.things import Scene, check_things, names_things
 from unhole.errors import UnholeError
 from unhole.geometry import Box
 from unhole.images import Picture
 from unhole.images.tones import as_rgb
+from unhole.overlays.bars import covered
 from unhole.parameters import FINDERS
 
 Rectangle = Sequence[int]  # x, y, width and height
-LOADED = ("text", "scratches", "dust")  # modules with a `finder`, which are slow to import
+LOADED = ("scratches", "dust")  # modules with a `finder`, which are slow to import
 
 
 class Found(NamedTuple):
     hole: np.ndarray
     subjects: np.ndarray | None  # the people who stay, and must not be copied
+    lettering: Lettering | None
+    veiled: np.ndarray | None  # by see-through bars behind the lettering, which go with the hole
 
 
 class Search(NamedTuple):
@@ -49,14 +53,19 @@ class Search(NamedTuple):
         return cls(kinds, tuple(map(_checked, boxes)), None if within is None else _checked(within))
 
     def mask(self, picture: Picture) -> np.ndarray:
-        return self.found(picture).hole
+        found = self.found(picture)
+        return found.hole if found.veiled is None else found.hole | found.veiled
 
     def found(self, picture: Picture) -> Found:
         hole, kept, scene = np.zeros(picture.pixels.shape[:2], bool), None, None
         area = np.s_[:, :] if self.within is None else _placed(self.within, hole.shape).slices
+        lettering = veiled = None
         for kind in self.kinds:
             if not names_things(kind):
-                hole[area] |= _finder(kind)(picture)[area]
+                if isinstance(marked := _finder(kind)(picture), Lettering):
+                    lettering, marked, veiled = marked, marked.strokes, np.zeros_like(hole)
+                    veiled[area] = covered(lettering.bars, hole.shape)[area]
+                hole[area] |= marked[area]
                 continue
             things = (scene := scene or Scene(as_rgb(picture))).named(kind)
             hole[area] |= painted([one.hole for one in things if not one.is_subject], hole.shape)[area]
@@ -64,11 +73,13 @@ class Search(NamedTuple):
                 kept = painted(subjects, hole.shape)
         for box in self.boxes:
             hole[_placed(box, hole.shape).slices] = True
-        return Found(hole, kept)
+        return Found(hole, kept, lettering, veiled)
 
 
-def _finder(kind: str) -> Callable[[Picture], np.ndarray]:
+def _finder(kind: str) -> Callable[[Picture], np.ndarray | Lettering]:
     name, _, detail = str(kind).partition(":")
+    if name == "text":
+        return pkgutil.resolve_name("unhole.detect.text:Reader")(detail)
     if name in LOADED:
         return pkgutil.resolve_name(f"unhole.detect.{name}:finder")(detail)
     if kind == "wires":

@@ -1,5 +1,6 @@
 """Make a mask from what is marked, boxed and found."""
 
+import functools
 from dataclasses import dataclass
 from typing import Any
 
@@ -52,9 +53,9 @@ class Find(Finding, Job):
         elif mask is not None:
             shape = picture.pixels.shape[:2]
             holes.append(read_mask(mask, shape, invert=self.invert_mask, labels=self.label, max_pixels=max_pixels))
-        subjects = None
+        subjects = lettering = veiled = None
         if self.find or len(self.boxes):
-            found, subjects = Search.of(self.find, self.boxes, self.within).found(picture)
+            found, subjects, lettering, veiled = Search.of(self.find, self.boxes, self.within).found(picture)
             holes.append(without(found, avoid))
         hole = holes[0] if len(holes) == 1 else holes[0] | holes[1]
         if subjects is not None:
@@ -62,7 +63,11 @@ class Find(Finding, Job):
         if self.shadows:
             hole = hole | without(shadows(as_rgb(picture), hole, avoid), avoid)
         wrap: Any = {None: "x" if picture.wraps else None, "none": None}.get(self.wrap, self.wrap)
-        return Marks(grown(hole, self.grow, avoid, wrap), avoid=avoid, wrap=wrap)
+        marks = Marks(grown(hole, self.grow, avoid, wrap), avoid=avoid, wrap=wrap)
+        if lettering is None or veiled is None:
+            return marks
+        whole = marks.hole | without(veiled, avoid)
+        return marks._replace(hole=whole, lift=functools.partial(lettering.lift, whole, marks.hole))
 
 
 def as_mask(hole: np.ndarray) -> Edit:

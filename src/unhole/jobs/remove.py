@@ -93,7 +93,10 @@ class Remove(Removing, FillingJob):
         if share > NEARLY_FULL and self.hole.invert_mask is not False:
             advice = "White marks what is removed; if you meant black, invert the mask."
             warn(f"The mask covers {share:.1%} of the picture. {advice}")
-        fill_in_place(picture, marks, self.filler, int(self.seed), edges)
+        if marks.lift:
+            marks = marks._replace(hole=marks.lift(picture), lift=None)
+        if marks.hole.any():
+            fill_in_place(picture, marks, self.filler, int(self.seed), edges)
 
 
 def _copy(picture: Picture) -> Picture:
