@@ -1,8 +1,12 @@
 """Pictures and masks for tests."""
 
+import dataclasses
+
 import cv2
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
+
+from unhole.pipeline.fill import fill_in_place
 
 SENTENCE = "quick jumpy dogs happily judge a sly grey fox by its gait"
 
@@ -56,6 +60,12 @@ def fine_energy(image, where):
 
 def error(a, b):
     return np.abs(a.astype(float) - b)
+
+
+def fill(picture, marks, method, seed):
+    """A copy of the picture's pixels, filled by a method that need not be registered."""
+    fill_in_place(result := dataclasses.replace(picture, pixels=picture.pixels.copy()), marks, method, seed)
+    return result.pixels
 
 
 def cracked(image, width, level=245, seed=0):

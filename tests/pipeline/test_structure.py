@@ -3,7 +3,7 @@ import dataclasses
 import cv2
 import numpy as np
 import pytest
-from scenes import box, disc, error, photo, texture
+from scenes import box, disc, error, fill, photo, texture
 from skimage import data
 
 import unhole
@@ -11,7 +11,6 @@ from unhole.images import from_array
 from unhole.methods.base import Method, Result
 from unhole.methods.registry import AUTO, UNHOLE_NET
 from unhole.methods.smooth.laplacian import solve_laplace
-from unhole.pipeline.fill import fill
 from unhole.pipeline.marks import Marks
 
 CAT = data.chelsea()[20:212, 120:312]

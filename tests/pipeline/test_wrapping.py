@@ -1,10 +1,9 @@
 import numpy as np
 import pytest
-from scenes import box, error
+from scenes import box, error, fill
 
 from unhole.images import from_array
 from unhole.methods import registry
-from unhole.pipeline.fill import fill
 from unhole.pipeline.marks import Marks
 
 SHAPE = (160, 320)

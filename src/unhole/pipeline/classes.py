@@ -83,5 +83,5 @@ def _are_classes(values: np.ndarray, labels: np.ndarray) -> bool:
         steps.append(np.abs(values[here[border]].astype(float) - values[there[border]]).max(1))
     known, step = labels >= 0, np.concatenate(steps)
     solid = np.bincount(labels[known], joined[known], count) >= PATCHY * np.bincount(labels[known], minlength=count)
-    ramp = count >= RAMP_VALUES and len(step) and np.mean(step < 1.5 * step.min()) >= RAMP
+    ramp = count >= RAMP_VALUES and len(step) and np.mean(np.rint(step / step.min()) == 1) >= RAMP
     return bool((count <= FEW or solid.mean() >= SOLID) and not ramp)

@@ -9,6 +9,7 @@ from unhole.pixels import blurred, channel_mean, reduced, resize, touched
 
 TILE = 48  # pixels, at the larger working size
 TILES = 32  # that are looked at
+DIRECTIONS = 36  # in which a period is sought
 PERIODS = 3, 22  # pixels, at that size. A longer one survives the usual size, and a shorter one neither
 LEAST_REPEAT = 0.45  # by which a tile's autocorrelation must rise again, after its lowest value on the way
 LEAST_SHARE = 0.5  # of the tiles; the larger size is worse for everything else
@@ -30,7 +31,7 @@ def in_fine_lattice(image: np.ndarray, unknown: np.ndarray, scale: float) -> boo
     ]
     size = TILE + PERIODS[1] + 2
     likeness = np.fft.irfft2(np.abs(np.fft.rfft2(tiles, (size, size))) ** 2)
-    angles, lags = np.linspace(0, np.pi, 36, endpoint=False)[:, None], np.arange(PERIODS[1] + 1)
+    angles, lags = np.linspace(0, np.pi, DIRECTIONS, endpoint=False)[:, None], np.arange(PERIODS[1] + 1)
     down, across = (np.rint(lags * way(angles)).astype(int) for way in (np.sin, np.cos))
     overlap = (1 - np.abs(down) / TILE) * (1 - np.abs(across) / TILE)
     rays = likeness[:, down, across] / overlap / (likeness[:, :1, :1] + 1e-12)

@@ -13,6 +13,7 @@ from unhole.methods.base import Attention, Request, Result, Traits
 SMALLEST = 64  # pixels to a side of a window that a network is given
 MIRRORINGS = 4
 MOST_SHIFT = 24  # pixels of padding above and to the left, which move the picture on the network's grid
+SIZES, MARGINS = (0.85, 1.15), (1, 1.5)  # ranges of the working size and the context, over the usual ones
 
 
 class View(NamedTuple):
@@ -31,7 +32,7 @@ class View(NamedTuple):
             return cls(mirrored)
         rng = np.random.default_rng(seed)
         down, across = rng.integers(2, MOST_SHIFT, 2).tolist()
-        return cls(mirrored, (down, across), rng.uniform(0.85, 1.15), rng.uniform(1, 1.5))
+        return cls(mirrored, (down, across), rng.uniform(*SIZES), rng.uniform(*MARGINS))
 
     def shown(self, request: Request, traits: Traits) -> Request:
         margins = self._margins(request.hole.shape, traits)

@@ -14,6 +14,7 @@ from unhole.pixels import channel_mean
 STAGES = (2.5, 10, 6, 0.05), (*FINE, 4, 0.13)
 SAMPLES = 1200  # pixels of the ring
 SHORTEST = 6.0  # pixels: any picture matches itself at a shorter shift
+WHOLLY = 0.99  # of a point between pixels that must come from known ones
 OUTLIER = 0.67  # times the pattern's deviation: a pixel that differs by this has half its weight
 DAMPING = 1e-3  # of a step, as a share of the mean curvature
 PRIOR = np.array([0] * 6 + [0.01] * 2)  # likewise, the pull of each weight towards zero: a ring says little of tilt
@@ -75,7 +76,7 @@ def _aligned(
     for _ in range(steps):
         moves = fit @ terms
         there = cv2.remap(layers, (points + moves.T)[None], None, cv2.INTER_LINEAR)[0]
-        valid = (there[:, 3] > 0.99) & (np.abs(moves[0]) + np.abs(moves[1]) > SHORTEST)
+        valid = (there[:, 3] > WHOLLY) & (np.abs(moves[0]) + np.abs(moves[1]) > SHORTEST)
         residual, slope = here[:, 0] - there[:, 0], (here[:, 1:3] + there[:, 1:3]) / 2
         jacobian = slope[:, 0] * terms[0] + slope[:, 1] * terms[1]
         weighted = jacobian * (valid / (1 + (residual / outlier) ** 2))
