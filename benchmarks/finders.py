@@ -1,12 +1,14 @@
 """How well people and wires are found.
 
 python benchmarks/finders.py people PennFudanPed --every 4     # with the folders PNGImages and PedMasks
+python benchmarks/finders.py far PennFudanPed --every 8        # the same people, made small
 python benchmarks/finders.py empty FOLDER --find people        # pictures in which nothing should be found
 python benchmarks/finders.py wires FOLDER                      # pictures with sky along the top, to draw wires on
 python benchmarks/finders.py time PICTURE --find people        # enlarged to 12 megapixels
 """
 
 import argparse
+import functools
 import time
 from pathlib import Path
 
@@ -26,11 +28,21 @@ def pictures(folder: Path, every: int) -> list[Path]:
     return sorted(folder.iterdir())[::every]
 
 
-def people(place: Path, every: int, find: str) -> None:
+def distant(image: np.ndarray, labels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """On a blurred, larger copy of itself, so that its tallest person is a fifteenth of the frame."""
+    side = 15 * max(Box.around(labels == number).shape[0] for number in np.unique(labels)[1:])
+    frame = cv2.resize(cv2.resize(image, (6, 4), interpolation=cv2.INTER_AREA), (4 * side // 3, side))
+    area = Box(0, 0, *frame.shape[:2]).sized(*labels.shape, frame.shape).slices
+    frame[area], (wider := np.zeros(frame.shape[:2], np.uint8))[area] = image, labels
+    return frame, wider
+
+
+def people(place: Path, every: int, find: str, far: bool = False) -> None:
     covered = []
     for path in pictures(place / "PNGImages", every):
         labels = np.asarray(Image.open(place / "PedMasks" / f"{path.stem}_mask.png"))
-        found = unhole.find_mask(read(path), "people")
+        image, labels = distant(read(path), labels) if far else (read(path), labels)
+        found = unhole.find_mask(image, "people")
         persons = [labels == number for number in np.unique(labels)[1:]]
         covered += [found[one].mean() for one in persons if Box.around(one).shape[0] > len(labels) / 20]
     shares = ", ".join(f"{np.mean(np.array(covered) >= least):.1%} by {least:.0%}" for least in (0.5, 0.9, 0.99))
@@ -79,7 +91,13 @@ def timed(place: Path, every: int, find: str) -> None:
 
 
 if __name__ == "__main__":
-    measures = {"people": people, "empty": empty, "wires": wires, "time": timed}
+    measures = {
+        "people": people,
+        "far": functools.partial(people, far=True),
+        "empty": empty,
+        "wires": wires,
+        "time": timed,
+    }
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("measure", choices=measures)
     parser.add_argument("place", type=Path)

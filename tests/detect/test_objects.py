@@ -13,12 +13,12 @@ from PIL import Image
 from server.kit import BEARER, TOKEN, Opened, client_of, command, png, serving
 
 from unhole import UnholeError
-from unhole.server.editor import selecting
+from unhole.detect import models
 from unhole.server.editor.store import Store
 from unhole.server.settings import Settings
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
-needs_extra = pytest.mark.skipif(not selecting.installed(), reason="the select extra is not installed")
+needs_extra = pytest.mark.skipif(not models.installed(), reason="the select extra is not installed")
 
 
 @contextlib.contextmanager
@@ -105,7 +105,7 @@ def test_a_folder_without_a_model_is_named(tmp_path):
 
 
 def test_a_missing_extra_is_named(tmp_path, monkeypatch):
-    monkeypatch.setattr(selecting, "installed", lambda: False)
+    monkeypatch.setattr(models, "installed", lambda: False)
     with opened(tmp_path, np.zeros((20, 20), np.uint8), select_model="never loaded") as document:
         answer = document.post("embed")
         assert (answer.status_code, ".[select]" in answer.json()["detail"]) == (400, True)

@@ -4,8 +4,9 @@ import numpy as np
 import pytest
 from PIL import Image
 from scenes import box, captioned, cracked
-from server.kit import Opened, png
+from server.kit import Opened, png, seen
 from skimage import data
+from street import CAR, Models, drawn
 
 import unhole
 
@@ -66,3 +67,12 @@ def test_bad_requests_change_nothing(editor, action, body, status):
     document = Opened(editor, png(GREY))
     assert document.post(action, **body).status_code == status
     assert not document.state["edited"]
+
+
+def test_things_and_shadows_are_found_over_http(editor, monkeypatch):
+    Models(monkeypatch)
+    fields = {"find": ["bystanders", "object:car"], "shadows": "true"}
+    answer = editor.post("/api/mask", files={"image": png(street := drawn())}, data=fields)
+    wanted = unhole.find_mask(street, fields["find"], shadows=True)
+    assert wanted[CAR].all()
+    assert np.array_equal(seen(answer.content) > 0, wanted)

@@ -66,7 +66,8 @@ def test_restore_colourise_and_extend_spare_what_is_protected(visit):
     kept = protect(tab, (250, 20), (250, 180))
     assert (kept & crack).any()
     tab.page.click("#restore")
-    tab.page.click("#restore-dialog .primary")
+    tab.click("#restore-dialog .primary")
+    tab.page.click("#review-restore")
     tab.click("#colorize")
     coloured = tab.document.pixels()
     assert (coloured[kept] == spoiled[kept][:, None]).all() and (coloured[..., 0] != spoiled)[~kept].mean() > 0.5

@@ -104,6 +104,8 @@ def test_the_menu_says_when_all_of_a_jpeg_is_encoded_again(visit, job):
     tab.page.click(f"#{job}")
     if job == "extend":
         tab.page.fill("[name=left]", "5")
+    else:
+        tab.page.uncheck("[name=damage]")
     tab.click(f"#{job}-dialog .primary")
     expect(note).to_contain_text("All is encoded again")
     tab.press("Control+z")

@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 from scenes import disc
 from server.page.tab import PHOTO, PROTECTION
 
+from unhole.detect import models
 from unhole.errors import UnholeError
 from unhole.geometry import Box
 from unhole.server.editor import selecting
@@ -34,7 +35,7 @@ class ByColour:
 
 @pytest.fixture(autouse=True)
 def model(monkeypatch):
-    monkeypatch.setattr(selecting, "installed", lambda: True)
+    monkeypatch.setattr(models, "installed", lambda: True)
     monkeypatch.setattr(selecting, "load", lambda name: ByColour())
 
 

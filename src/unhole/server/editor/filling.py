@@ -16,7 +16,7 @@ from unhole.jobs.remove import Remove
 from unhole.methods import registry
 from unhole.methods.base import Traits
 from unhole.pixels import picked
-from unhole.server.editor import recent
+from unhole.server.editor import finds, recent
 from unhole.server.editor.document import Document
 from unhole.server.editor.step import AVOID, GUIDE, HOLE, PROPOSED, Fill, Kind, Step, extent, union
 from unhole.server.editor.working import WorkingCopy
@@ -69,7 +69,7 @@ def removed(working: WorkingCopy, box: Box, hole: np.ndarray, filler: Filler, se
         unused = f"{filler.method} cannot follow a Guide line, and filled without it. The method auto can."
         warn(unused)
     sketch = working.marked_with(GUIDE, working.box) if follows and working.has(GUIDE) else None
-    job = Remove(hole=Find(avoid=working.protected), sketch=sketch, seed=seed, **filler.arguments())
+    job = Remove(hole=Find(avoid=finds.avoided(working, box, hole)), sketch=sketch, seed=seed, **filler.arguments())
     with working.lending(box, hole) as (before, mask):
         job.in_place(working.edited, mask)
         after = picked(working.pixels[box.slices], hole)

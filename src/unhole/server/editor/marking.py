@@ -6,11 +6,10 @@ import numpy as np
 
 from unhole.errors import warn
 from unhole.geometry import Box, components, dilate, grow_round, placed
-from unhole.jobs.find import Find
 from unhole.pixels import picked
 from unhole.server.editor import recent
 from unhole.server.editor.document import Document
-from unhole.server.editor.step import AVOID, GUIDE, HOLE, NOWHERE, PROPOSED, Fill, Kind, Step, extent
+from unhole.server.editor.step import AVOID, GUIDE, HOLE, PROPOSED, Fill, Kind, Step, extent
 from unhole.server.editor.working import WorkingCopy
 
 Paint = Literal["hole", "guide", "avoid"]
@@ -91,11 +90,3 @@ def proposed(working: WorkingCopy, mask: np.ndarray) -> Step:
     """Mark what a mask of the whole picture marks, for the user to correct."""
     box = extent(mask, working.box)
     return hole(working, box, mask[box.slices], proposed=True)
-
-
-def found(working: WorkingCopy, kind: str, margin: int) -> Step:
-    mask = Find(find=kind, grow=margin, avoid=working.protected)(working.edited).pixels[..., 0] > 0
-    if mask.any():
-        return proposed(working, mask)
-    warn("Nothing was found.")
-    return Step(NOWHERE, np.zeros((0, 0), np.uint8))

@@ -1,13 +1,13 @@
 """Click-to-select on a working copy."""
 
-import importlib.util
-import pkgutil
 import threading
+from collections.abc import Callable
 from concurrent.futures import Future
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Generic, TypeVar
 
 import numpy as np
 
+from unhole.detect import models
 from unhole.errors import UnholeError, needs
 from unhole.geometry import Box
 from unhole.server.editor.shapes import Shape
@@ -18,35 +18,50 @@ if TYPE_CHECKING:
 
 INSTALL = f"Click-to-select {needs('select')}."
 SEEN_SIDE = 1024  # at which the model sees a picture
-
-
-def installed() -> bool:
-    return all(importlib.util.find_spec(name) for name in ("torch", "transformers"))
+Model = TypeVar("Model")
 
 
 def load(model: str) -> "Selector":
-    if not installed():
+    if not models.installed():
         raise UnholeError(INSTALL)
-    return pkgutil.resolve_name("unhole.detect.objects:Selector")(model)  # only now is PyTorch imported
+    return models.selector(model)
 
 
-class Selecting:
-    """The model loads on a thread of its own, so a download that stalls holds up no other work, nor the exit."""
+class Loading(Generic[Model]):
+    """A model loads on a thread of its own, so a download that stalls holds up no other work, nor the exit."""
 
-    def __init__(self, model: str) -> None:
-        self.model = model
-        self._loading: Future[Selector] | None = None
-        self._one_at_a_time = threading.Lock()
+    def __init__(self, load: Callable[[], Model], purpose: str) -> None:
+        self._load, self._purpose = load, purpose
+        self._future: Future[Model] | None = None
 
     def is_ready(self) -> bool:
         """Start loading, if need be. A failure is raised once, and the next call tries again."""
-        if not (loading := self._loading):
-            loading = self._loading = Future()
-            threading.Thread(target=self._load, args=(loading,), daemon=True).start()
-        if loading.done() and (error := loading.exception()):
-            self._loading = None
+        if not (future := self._future):
+            future = self._future = Future()
+            threading.Thread(target=self._run, args=(future,), daemon=True).start()
+        if future.done() and (error := future.exception()):
+            self._future = None
             raise error
-        return loading.done()
+        return future.done()
+
+    def result(self) -> Model:
+        if not self.is_ready() or not self._future:
+            raise UnholeError(f"The model for {self._purpose} is still loading.")
+        return self._future.result()
+
+    def _run(self, future: Future[Model]) -> None:
+        try:
+            future.set_result(self._load())
+        except UnholeError as error:
+            future.set_exception(error)
+        except Exception as error:  # what the hub's client raises for a broken download differs between its versions
+            future.set_exception(UnholeError(f"Cannot load the model for {self._purpose}: {error}"))
+
+
+class Selecting:
+    def __init__(self, model: str) -> None:
+        self.model, self.loading = model, Loading(lambda: load(model), "Select")
+        self._one_at_a_time = threading.Lock()
 
     def embedding(self, working: WorkingCopy) -> "Embedding":
         """Of the picture as it is now, and kept until that changes."""
@@ -55,7 +70,7 @@ class Selecting:
             if not working.embedding or working.embedding[0] != version:
                 working.embedding = (
                     version,
-                    self._selector.embed(np.asarray(working.overview(SEEN_SIDE).convert("RGB"))),
+                    self.loading.result().embed(np.asarray(working.overview(SEEN_SIDE).convert("RGB"))),
                 )
             return working.embedding[1]
 
@@ -64,18 +79,4 @@ class Selecting:
         points, size = np.array(shape.points[:2]), working.box.shape[::-1]
         if (points.max(0) < 0).any() or (points.min(0) >= size).any():
             raise UnholeError("That lies outside the picture. Click an object in it.")
-        return self._selector.select(self.embedding(working), working.box.shape, *points.clip(0, size).tolist())
-
-    @property
-    def _selector(self) -> "Selector":
-        if not self.is_ready() or not self._loading:
-            raise UnholeError("The model for Select is still loading.")
-        return self._loading.result()
-
-    def _load(self, loading: "Future[Selector]") -> None:
-        try:
-            loading.set_result(load(self.model))
-        except UnholeError as error:
-            loading.set_exception(error)
-        except Exception as error:  # what the hub's client raises for a broken download differs between its versions
-            loading.set_exception(UnholeError(f"Cannot load {self.model}, the model for click-to-select: {error}"))
+        return self.loading.result().select(self.embedding(working), working.box.shape, *points.clip(0, size).tolist())

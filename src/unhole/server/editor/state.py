@@ -5,6 +5,7 @@ from pydantic import BaseModel
 from unhole.geometry import Box
 from unhole.server.downloads import printable
 from unhole.server.editor.document import Changes, Document, Standing
+from unhole.server.editor.finds import Outline, outlines
 from unhole.server.editor.marking import usual_margin
 from unhole.server.editor.retrying import standing_offer
 from unhole.server.editor.step import AVOID, GUIDE, HOLE, Kind
@@ -54,6 +55,7 @@ class State(Summary):
     changed: Changes
     pixels: str  # when this changes, so have they
     marked: Box
+    outlines: list[Outline]  # of the finds
     has_hole: bool
     has_guide: bool
     has_protection: bool
@@ -85,6 +87,7 @@ def state(document: Document, changed: Changes | None = None, since: int | None 
         changed=changed or {},
         pixels=f"{history.done_of(Kind.JOB)} {working.version}",
         marked=working.marked,
+        outlines=outlines(working),
         has_hole=working.has(HOLE),
         has_guide=working.has(GUIDE),
         has_protection=working.has(AVOID),

@@ -10,6 +10,8 @@ from typing import TYPE_CHECKING, Literal
 import numpy as np
 from PIL import Image
 
+from unhole.detect.outlines import Patch
+from unhole.detect.things import Scene, Thing
 from unhole.errors import UnholeError
 from unhole.geometry import Box, overlap, placed
 from unhole.images import Picture
@@ -41,6 +43,8 @@ class WorkingCopy:
         self.just_extended = False  # the last job added a border
         self.version = 0  # counts changes to the pixels
         self.embedding: tuple[int, Embedding] | None = None  # for click-to-select, with the version that it saw
+        self.scene: tuple[int, Scene] | None = None  # for Find, likewise
+        self.finds: list[Thing] = []  # that can be clicked on and off
         self.colours, self.formats = Colours(picture), formats_for(picture)
         self._mask = np.zeros(self.box.shape, bool)  # blank between fills; a new one for each would cost 10 ms
         self._lent, self._returned = NOWHERE, threading.Condition()
@@ -95,6 +99,8 @@ class WorkingCopy:
         if step.fill:
             put_back(self.pixels[area], step.fill.hole, step.fill.after if forward else step.fill.before)
             changed["picture"] = extent(step.fill.hole, step.box)
+            filled = Patch(step.box, step.fill.hole)
+            self.finds = [one for one in self.finds if 2 * one.outline.shared(filled) < one.outline.area]
         for view, box in changed.items():
             self.views[view].refresh(box)
         self.version += bool(step.fill)

@@ -5,7 +5,7 @@ import { $ } from "./dom.js";
 import { exportFile, save, saveAll } from "./saving.js";
 import { TOOLS } from "./tools.js";
 
-export function commands({ session, toolbox, options, drawing, chooser, library, strip }) {
+export function commands({ session, toolbox, options, drawing, chooser, review, colouring, library, strip }) {
   const { stage } = session;
   const { camera } = stage;
   const act = (label, action, body) => () => session.act(label, action, body?.());
@@ -20,8 +20,9 @@ export function commands({ session, toolbox, options, drawing, chooser, library,
     { name: "Smaller brush", keys: ["["], repeats: true, run: () => options.resize(options.size / 1.2 - 0.5) },
     { name: "Larger brush", keys: ["]"], repeats: true, run: () => options.resize(options.size * 1.2 + 0.5) },
     { name: "Keep the chosen fill", id: "keep", keys: ["Enter", "Escape"], when: offered, run: () => chooser.close() },
-    { keys: ["Enter"], when: () => $("#colour-bar").open, run: () => $("#colour-bar form").requestSubmit() },
-    { name: "Cancel", keys: ["Escape"], run: () => (drawing.cancel(), $("#colour-bar").close()) },
+    { keys: ["Enter"], when: () => $(".bar[open]"), run: () => $(".bar[open] form").requestSubmit() },
+    { keys: ["Enter"], when: () => $("#review-restore").checkVisibility(), run: () => $("#review-restore").click() },
+    { name: "Cancel", keys: ["Escape"], run: () => (drawing.cancel(), $(".bar[open]")?.close(), review.close(), colouring.close()) },
     { name: "Remove what is marked", id: "fill", keys: ["Enter"], when: soon("has_hole"), run: once("Removing what is marked…", "fill", filler) },
     { name: "Try the last fill again", id: "retry", keys: ["T"], when: soon("can_retry"), run: once("Trying again…", "retry", filler) },
     { name: "Previous fill of those offered", keys: ["ArrowUp"], when: offered, run: () => chooser.move(-1) },

@@ -12,8 +12,8 @@ export class Drawing {
   #tool = null;
   #place = null;
 
-  constructor(session, toolbox, options, selecting) {
-    Object.assign(this, { session, toolbox, options, selecting, stage: session.stage });
+  constructor(session, toolbox, options, { selecting, review, colouring }) {
+    Object.assign(this, { session, toolbox, options, selecting, review, colouring, stage: session.stage });
     session.addEventListener("leave", () => this.cancel());
   }
 
@@ -32,8 +32,9 @@ export class Drawing {
     const { kind, sized, paint } = (this.#tool = erases ? TOOLS.eraser : this.toolbox.current);
     const { width, height } = this.session.state;
     const size = sized || subtracts ? this.options.size : this.#guideWidth;
-    const margin = paint === "hole" ? this.options.margin : 0;
-    this.#shape = { kind, paint, subtracts, margin, points: [point], drawn_on: [width, height], ...(kind === "stroke" && { size }) };
+    const colour = this.#tool === TOOLS.brush && !subtracts ? this.colouring.colour : null;
+    const margin = paint === "hole" && !colour ? this.options.margin : 0;
+    this.#shape = { kind, paint, colour, subtracts, margin, points: [point], drawn_on: [width, height], ...(kind === "stroke" && { size }) };
     this.stage.shapes.add(this.#shape);
     this.stage.redraw(true);
     return true;
@@ -55,6 +56,12 @@ export class Drawing {
     if (!shape || shape.points.length < fewest) return this.cancel();
     this.#shape = null;
     if (shape.kind === "object" && !(await this.selecting.ready())) return this.stage.forget(shape);
+    if (shape.colour) return this.colouring.colourise(shape);
+    const isClick = shape.points.every((point) => this.#isNear(point, shape.points[0], CLICK));
+    if (isClick && tool === TOOLS.brush && !shape.subtracts && this.review.switches) {
+      this.stage.forget(shape);
+      return this.session.act("Marking…", "draw", { ...shape, switches: (CLICK * devicePixelRatio) / this.stage.camera.scale });
+    }
     const fills = tool.fills && !shape.subtracts && this.options.atOnce && !onlyMarks;
     const label = fills ? "Removing…" : shape.kind === "object" ? "Finding the object…" : "Marking…";
     this.session.act(label, "draw", { ...shape, ...(fills && this.options.filler) }, shape);

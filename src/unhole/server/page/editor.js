@@ -3,6 +3,7 @@
 import { json } from "./api.js";
 import { bind } from "./bindings.js";
 import { Chooser } from "./chooser.js";
+import { Colouring } from "./colouring.js";
 import { commands } from "./commands.js";
 import { $, icon } from "./dom.js";
 import { Drawing } from "./drawing.js";
@@ -15,6 +16,7 @@ import { Options } from "./options.js";
 import { dismiss, offerPanel } from "./panel.js";
 import { offerPicking } from "./picking.js";
 import { remember } from "./preferences.js";
+import { Review } from "./review.js";
 import { listWaysToSave } from "./saving.js";
 import { Selecting } from "./selecting.js";
 import { Session } from "./session.js";
@@ -33,12 +35,13 @@ async function start() {
   const stage = new Stage(config);
   const session = new Session(stage);
   const [toolbox, options, chooser] = [new Toolbox(), new Options(methods), new Chooser(session)];
-  const drawing = new Drawing(session, toolbox, options, new Selecting(session, toolbox, config));
+  const [review, colouring] = [new Review(session, toolbox, options), new Colouring(session, toolbox)];
+  const drawing = new Drawing(session, toolbox, options, { selecting: new Selecting(session, toolbox, config), review, colouring });
   const strip = new Strip(session, (id) => library.show(id));
   const library = new Library(session, config, (summary, beside) => strip.add(summary, beside));
   followGestures(stage, drawing, (point) => dismiss() || (!drawing.isPaused && pickColour(session, point)));
   offerPicking(config, { open: (...given) => library.open(...given), mask: (file) => session.act("Reading the mask…", "import", file) });
-  bind([...commands({ session, toolbox, options, drawing, chooser, library, strip }), ...jobs(session, options)], session);
+  bind([...commands({ session, toolbox, options, drawing, chooser, review, colouring, library, strip }), ...jobs({ session, options, review, colouring, config })], session);
 
   session.addEventListener("change", () => describe(session));
   session.addEventListener("open", () => {

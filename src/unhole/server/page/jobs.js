@@ -1,24 +1,34 @@
 // The commands that find a mask, and those that change the whole picture.
 
 import { json } from "./api.js";
-import { $ } from "./dom.js";
+import { $, element } from "./dom.js";
 import { showPanel } from "./panel.js";
 
-export function jobs(session, options) {
-  const find = (what, called = what) => session.once(`Looking for ${called}…`, "find", { what, margin: options.margin });
+export function jobs({ session, options, review, colouring, config }) {
   const { aspect } = $("#extend-dialog form").elements;
   aspect.onchange = () => ($("#extend-dialog fieldset").disabled = Boolean(aspect.value));
-  session.addEventListener("open", () => $("#colour-bar").close());
+  $("#things-bar select").append(...config.classes.map((name) => element("option", { selected: name === "car" }, name)));
+  session.addEventListener("open", () => $(".bar[open]")?.close());
   return [
-    { name: "Mark captions, dates and watermarks", id: "find-text", run: () => find("text") },
-    { name: "Mark scratches, cracks and dust", id: "find-scratches", run: () => find("scratches") },
+    { name: "Mark everyone, with what they carry", id: "find-people", run: () => review.findThings("people", "people") },
+    { name: "Mark everyone but the main subjects", id: "find-bystanders", run: () => review.findThings("bystanders", "bystanders") },
+    {
+      name: "Mark all things of one kind, such as cars", id: "find-things",
+      run: asking("#things-bar", ({ kind }) => review.findThings(`object:${kind}`, `every ${kind}`), "show"),
+    },
+    { name: "Mark wires against the sky or a wall", id: "find-wires", run: () => review.find("wires") },
+    { name: "Add the shadows of what is marked", id: "find-shadows", when: () => session.state.has_hole, run: () => review.find("shadows") },
+    { name: "Mark captions, dates and watermarks", id: "find-text", run: () => review.find("text") },
+    { name: "Mark the soft spots that dust on a sensor leaves", id: "find-dust", run: () => review.find("dust") },
+    { name: "Mark scratches, cracks and specks", id: "find-scratches", run: () => review.find("scratches") },
     {
       name: "Mark all that has one colour", id: "find-colour",
-      run: asking("#colour-bar", ({ colour }) => find(`color:${colour}`, "the colour"), "show"),
+      run: asking("#colour-bar", ({ colour }) => review.find(`color:${colour}`, "the colour"), "show"),
     },
-    { name: "Mark what is transparent", id: "find-alpha", run: () => find("alpha", "gaps") },
-    { name: "Repair an old photograph", id: "restore", run: asking("#restore-dialog", (fields) => session.once("Restoring…", "restore", fields)) },
-    { name: "Give a grey photograph colours", id: "colorize", run: () => session.once("Colourising…", "colorize") },
+    { name: "Mark what is transparent", id: "find-alpha", run: () => review.find("alpha", "gaps") },
+    { name: "Repair an old photograph", id: "restore", run: asking("#restore-dialog", (fields) => review.restore(fields)) },
+    { name: "Give a grey photograph colours", id: "colorize", run: () => colouring.colourise() },
+    { name: "Colourise, with dabs of the right colours", id: "paint", run: () => colouring.open() },
     {
       name: "Continue the picture past its borders", id: "extend",
       run: asking("#extend-dialog", (fields) => session.once("Extending…", "extend", { ...fields, ...options.filler })),
@@ -47,6 +57,7 @@ function asking(selector, use, show = "showModal") {
   };
   return () => {
     showPanel(false);
+    $(".bar[open]")?.close();
     $(selector)[show]();
   };
 }

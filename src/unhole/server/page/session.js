@@ -59,15 +59,19 @@ export class Session extends EventTarget {
     return this.queue(label, () => work().finally(() => this.#leaving--));
   }
 
-  // Change the document that is open now. `shape` is shown until the result is.
-  async act(label, action, body, shape) {
+  // Change the document that is open now, and resolve to its new state. `shape` is shown until the result is.
+  // `body` may be a function that gives it. `done` gets the state before any later action starts.
+  async act(label, action, body, shape, done) {
     if (!this.isEditable) return this.stage.forget(shape);
     const { path } = this;
     this.stage.compare(false);
     withdraw("resumed");
-    await this.queue(label, async () => {
+    return this.queue(label, async () => {
       try {
-        await this.adopt(await json("POST", `${path}/${action}`, body));
+        const state = await json("POST", `${path}/${action}`, body instanceof Function ? body() : body);
+        done?.(state);
+        await this.adopt(state);
+        return state;
       } catch (error) {
         await this.refresh().catch(() => {}); // a stroke is kept even if its fill fails
         throw error;
@@ -92,7 +96,9 @@ export class Session extends EventTarget {
     const follows = state.since === this.state.revision;
     const isResized = state.width !== this.state.width || state.height !== this.state.height;
     const isOther = String(state.jobs) !== String(this.state.jobs);
+    const isFilled = state.pixels !== this.state.pixels;
     this.state = state;
+    if (isFilled) this.announce("fill");
     if (isOther) {
       this.stage.open(state, isResized);
       this.announce("job");

@@ -10,6 +10,7 @@ const MISSING = "Part of the picture cannot be shown, and is being asked for aga
 export class Stage {
   camera = new Camera(() => this.redraw());
   shapes = new Set();
+  outlines = []; // of finds, each a list of corners
   comparing = false;
   #views = null;
   #frame = 0;
@@ -19,7 +20,7 @@ export class Stage {
 
   constructor({ tile, paints }) {
     Object.assign(this, { tile, paints, node: $("#stage") });
-    [this.picture, this.marks] = ["#picture", "#marks"].map((id) => $(id).getContext("2d"));
+    [this.picture, this.marks, this.lines] = ["#picture", "#marks", "#outlines"].map((id) => $(id).getContext("2d"));
     this.checks = this.picture.createPattern(chequers(), "repeat");
     new ResizeObserver(() => this.#resize()).observe(this.node);
   }
@@ -81,7 +82,7 @@ export class Stage {
     const { width, height } = this.node.getBoundingClientRect();
     if (!width || !height) return;
     const size = [width, height].map((side) => Math.round(side * devicePixelRatio));
-    for (const { canvas } of [this.picture, this.marks]) [canvas.width, canvas.height] = size;
+    for (const { canvas } of [this.picture, this.marks, this.lines]) [canvas.width, canvas.height] = size;
     const dockFloats = $("#dock").getBoundingClientRect().top < this.node.getBoundingClientRect().bottom - 1;
     this.camera.resize(size, (dockFloats ? [24, 58] : [8, 0]).map((side) => side * devicePixelRatio));
     this.#draw();
@@ -114,7 +115,9 @@ export class Stage {
     if (!this.#views) return;
     const { marks: context, camera } = this;
     context.reset();
+    this.lines.reset();
     if (this.comparing) return;
+    this.#drawOutlines();
     this.#views.marks.draw(context, camera);
     context.rect(...camera.rectangle(this.#views.marks.whole));
     context.clip();
@@ -123,11 +126,25 @@ export class Stage {
     for (const shape of this.shapes) this.#drawShape(shape, 2 * devicePixelRatio / camera.scale);
   }
 
-  #drawShape({ kind, points, size, paint, subtracts, margin }, hairline) {
+  // White on black shows on any picture.
+  #drawOutlines() {
+    const { lines: context, camera } = this;
+    context.setTransform(camera.scale, 0, 0, camera.scale, ...camera.origin);
+    context.lineJoin = "round";
+    for (const corners of this.outlines) {
+      for (const [i, [x, y]] of corners.entries()) context[i ? "lineTo" : "moveTo"](x + 0.5, y + 0.5);
+      context.closePath();
+    }
+    for (const [strokeStyle, width] of [["#0009", 3.5], ["#fff", 1.5]]) {
+      Object.assign(context, { strokeStyle, lineWidth: (width * devicePixelRatio) / camera.scale }).stroke();
+    }
+  }
+
+  #drawShape({ kind, points, size, paint, colour, subtracts, margin }, hairline) {
     const context = this.marks;
     const [[x, y], [farX, farY]] = [points[0], points.at(-1)];
     context.globalCompositeOperation = (paint === "erase" || subtracts) && kind !== "object" ? "destination-out" : "source-over";
-    context.fillStyle = context.strokeStyle = this.paints[paint] ?? "#fff";
+    context.fillStyle = context.strokeStyle = colour ?? this.paints[paint] ?? "#fff";
     context.lineWidth = Math.max(kind === "object" ? 0 : (size ?? 0) + 2 * margin, hairline);
     context.beginPath();
     if (kind === "object" && points.length === 1) context.arc(x, y, 5 * hairline, 0, 2 * Math.PI);

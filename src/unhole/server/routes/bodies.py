@@ -5,10 +5,16 @@ from typing import Literal
 from pydantic import BaseModel, Field
 
 from unhole.server.downloads import FormatName
+from unhole.server.editor.colouring import Dab
 from unhole.server.editor.filling import Filler
 from unhole.server.editor.marking import Paint
 from unhole.server.editor.opening import MOST
 from unhole.server.editor.shapes import Shape
+
+FINDS = (  # never with a model's path
+    *("people", "bystanders", "object:[a-z ]{1,20}", "shadows", "wires", "text", "scratches(:low|:high)?", "dust"),
+    *("alpha", "infrared", "color:#[0-9a-f]{6}"),
+)
 
 
 class Drawing(Shape):
@@ -17,6 +23,7 @@ class Drawing(Shape):
     margin: int = Field(0, ge=0, le=1000)
     method: str | None = None  # to fill at once
     options: dict[str, int | float] = Field(default_factory=dict)
+    switches: float | None = Field(None, ge=0, le=10_000)  # a click switches a find that is this near, if one is
     drawn_on: tuple[int, int] | None = None  # the width and height that the picture had
 
     @property
@@ -37,8 +44,13 @@ class Choice(BaseModel):
 
 
 class Finding(BaseModel):
-    what: str = Field(pattern="^(text|scratches|alpha|infrared|color:#[0-9a-f]{6})$")  # never with a model's path
+    what: str = Field(pattern=f"^({'|'.join(FINDS)})$")
     margin: int = Field(0, ge=0, le=1000)
+
+
+class Colouring(BaseModel):
+    dabs: list[Dab] = Field([], max_length=1000)
+    replaces: int | None = None  # the step of an earlier colourising: if that is still the last, it is undone first
 
 
 class Restoring(BaseModel):

@@ -8,6 +8,7 @@ from typing import Annotated, Any
 from fastapi import APIRouter, HTTPException, Query, Response, UploadFile
 from pydantic import BaseModel
 
+from unhole.detect import coco, models
 from unhole.errors import UnholeError
 from unhole.geometry import Box
 from unhole.images.formats import SUFFIXES
@@ -48,7 +49,8 @@ def routes(settings: Settings, work: Work, store: Store) -> APIRouter:
             "suffixes": SUFFIXES,
             "max_upload": settings.max_upload_mb * MB,
             "max_pictures": opening.MOST,
-            "cannot_select": None if selecting.installed() else selecting.INSTALL,
+            "cannot_select": None if models.installed() else selecting.INSTALL,
+            "classes": sorted(coco.CLASSES),
         }
 
     @router.post(PATH)

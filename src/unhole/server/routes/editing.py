@@ -7,25 +7,26 @@ from typing import Any
 from fastapi import APIRouter, Response, UploadFile
 
 from unhole import images
+from unhole.detect import models
 from unhole.errors import UnholeError, warn
 from unhole.images.masks import for_picture
 from unhole.images.tones import as_rgb
 from unhole.jobs import Job
-from unhole.jobs.colorize import Colorize
 from unhole.jobs.extend import Extend
 from unhole.jobs.restore import Restore
 from unhole.server import downloads
-from unhole.server.editor import filling, marking, retrying, thumbnails
+from unhole.server.editor import filling, finds, marking, retrying, thumbnails
+from unhole.server.editor.colouring import colourise
 from unhole.server.editor.document import Changes, Document
 from unhole.server.editor.filling import Filler
-from unhole.server.editor.selecting import Selecting
+from unhole.server.editor.selecting import Loading, Selecting
 from unhole.server.editor.shapes import rasterised
 from unhole.server.editor.state import State, state
 from unhole.server.editor.step import PROPOSED, Step
 from unhole.server.editor.store import Store
 from unhole.server.editor.wording import reworded
 from unhole.server.problems import Missing
-from unhole.server.routes.bodies import Choice, Clearing, Drawing, Extending, Finding, Growth, Restoring
+from unhole.server.routes.bodies import Choice, Clearing, Colouring, Drawing, Extending, Finding, Growth, Restoring
 from unhole.server.settings import Settings
 from unhole.server.work import Work
 
@@ -34,6 +35,7 @@ POLLS, POLL = 20, 0.1  # how often, and after how many seconds, one request look
 
 def routes(settings: Settings, work: Work, store: Store) -> APIRouter:
     router, selecting = APIRouter(prefix="/api/documents/{key}"), Selecting(settings.select_model)
+    detecting = Loading(models.detector, "Find")
 
     async def change(key: str, action: Callable[[Document], Changes | None]) -> State:
         def job() -> State:
@@ -81,7 +83,7 @@ def routes(settings: Settings, work: Work, store: Store) -> APIRouter:
 
     @router.post("/find")
     async def find(key: str, body: Finding) -> State:
-        return await make(key, lambda document: marking.found(document.working, body.what, body.margin))
+        return await make(key, lambda document: finds.found(document.working, body.what, body.margin, selecting.model))
 
     @router.get("/colour")
     def colour(key: str, x: int, y: int) -> str:
@@ -114,8 +116,9 @@ def routes(settings: Settings, work: Work, store: Store) -> APIRouter:
         return await run_job(key, Restore, uses_marks=body.damage, **body.model_dump())
 
     @router.post("/colorize")
-    async def colorize(key: str) -> State:
-        return await run_job(key, Colorize)
+    async def colorize(key: str, body: Colouring | None = None) -> State:
+        given = body or Colouring()
+        return await change(key, lambda document: colourise(document, given.dabs, given.replaces, settings.max_pixels))
 
     @router.post("/extend")
     async def extend(key: str, body: Extending) -> State:
@@ -132,21 +135,35 @@ def routes(settings: Settings, work: Work, store: Store) -> APIRouter:
     @router.post("/embed")
     async def embed(key: str) -> bool:
         """Get Select ready for the picture as it is. False while the model is still loading: ask again."""
-        for _ in range(POLLS):
-            if selecting.is_ready():
-                await work.run(lambda: selecting.embedding(store.working(key)))
-                return True
-            await asyncio.sleep(POLL)
-        return False
+        if is_ready := await _loaded(selecting.loading):
+            await work.run(lambda: selecting.embedding(store.working(key)))
+        return is_ready
+
+    @router.post("/prepare")
+    async def prepare(key: str) -> bool:
+        """Load the models that find people and things. False while they are still loading: ask again."""
+        models.check_installed()
+        return await _loaded(selecting.loading) and await _loaded(detecting)
 
     return router
 
 
+async def _loaded(loading: Loading) -> bool:
+    for _ in range(POLLS):
+        if loading.is_ready():
+            return True
+        await asyncio.sleep(POLL)
+    return False
+
+
 def _draw(document: Document, drawing: Drawing, selecting: Selecting) -> Changes:
-    step, working = _marks_of(document, drawing, selecting), document.working
+    working = document.working
+    if drawing.switches is not None and (switch := finds.switched(working, drawing.points[0], drawing.switches)):
+        return document.commit(switch)
+    step = _marks_of(document, drawing, selecting)
     if drawing.paint != "hole" or drawing.subtracts or not (filler := drawing.filler) or not step.flips.any():
         return document.commit(step)
-    if working.has(PROPOSED):
+    if working.has(PROPOSED) or drawing.switches is not None:
         warn("Added to the marks. When they are right, press Remove.")
         return document.commit(step)
     try:
