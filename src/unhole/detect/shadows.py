@@ -13,7 +13,7 @@ from unhole.geometry import Box, components, depth, dilate, grow_round
 from unhole.pixels import LUMA, resize
 
 HEIGHT = 200  # pixels: a taller thing is looked at in a smaller copy
-SMALLEST = 16  # pixels of height
+SMALLEST = 30  # pixels of height
 REACH = 2.5, 1.2  # heights of the thing, to each side and below it
 FOOT = 0.3  # of its height: where a shadow must touch it
 DARKEST, DARK, DIM = (
@@ -22,6 +22,7 @@ DARKEST, DARK, DIM = (
     0.86,
 )  # of lit ground's brightness: the range of shade, and the limit of its edge
 LARGEST = 2.5  # times the thing's area
+RAGGED = 1.7  # its border over that of its convex hull: the shade of leaves, or a railing, has more
 ROUND = 16  # pixels of that copy
 DAPPLED = 0.12  # of the ground so far round it: with more other shade, it cannot be told from the rest
 ENCLOSED = 0.75  # of its border must be lit ground
@@ -103,8 +104,6 @@ def _is_shade(light: np.ndarray, bluer: np.ndarray, greener: np.ndarray) -> np.n
 
 def _lies_alone(part: np.ndarray, dark: np.ndarray, lit: np.ndarray, unknown: np.ndarray) -> bool:
     """With lit ground round it, and not cut by the frame for long, as the shade of a wall or a tree is."""
-    from scipy.ndimage import binary_fill_holes  # slow to import, and every fill imports this module
-
     away = np.where(unknown, 0, depth(~part))
     border, beyond = (away > 2) & (away <= 5), (away > 2) & (away < ROUND)
     cut = sum(map(np.count_nonzero, (part[-1], part[:, 0], part[:, -1])))
@@ -112,7 +111,14 @@ def _lies_alone(part: np.ndarray, dark: np.ndarray, lit: np.ndarray, unknown: np
         border.any()
         and lit[border].mean() > ENCLOSED
         and dark[beyond].mean() < DAPPLED
-        and np.count_nonzero(binary_fill_holes(part)) < (1 + DAPPLED) * np.count_nonzero(part)
+        and _raggedness(part) < RAGGED
         and cut < 1.5 * math.sqrt(np.count_nonzero(part))
         and not (part[:, 0].any() and part[:, -1].any())
     )
+
+
+def _raggedness(part: np.ndarray) -> float:
+    closed = cv2.morphologyEx(part.view(np.uint8), cv2.MORPH_CLOSE, np.ones((3, 3), np.uint8))
+    borders, _ = cv2.findContours(closed, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)
+    length = sum(cv2.arcLength(cv2.approxPolyDP(border, 2, True), True) for border in borders)
+    return length / max(cv2.arcLength(cv2.convexHull(np.concatenate(borders)), True), 1)

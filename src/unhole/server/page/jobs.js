@@ -8,7 +8,8 @@ export function jobs({ session, options, review, colouring, config }) {
   const { aspect } = $("#extend-dialog form").elements;
   aspect.onchange = () => ($("#extend-dialog fieldset").disabled = Boolean(aspect.value));
   $("#things-bar select").append(...config.classes.map((name) => element("option", { selected: name === "car" }, name)));
-  session.addEventListener("open", () => $(".bar[open]")?.close());
+  for (const type of ["open", "paint"]) session.addEventListener(type, () => $(".bar[open]")?.close());
+  for (const bar of document.querySelectorAll("dialog.bar")) bar.addEventListener("focusin", () => colouring.close());
   return [
     { name: "Mark everyone, with what they carry", id: "find-people", run: () => review.findThings("people", "people") },
     { name: "Mark everyone but the main subjects", id: "find-bystanders", run: () => review.findThings("bystanders", "bystanders") },
