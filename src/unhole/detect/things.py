@@ -19,6 +19,7 @@ SAME = 0.85  # of a thing's area: if so much has been outlined already, it is no
 SMALLEST = 24  # pixels: a picture with a shorter side holds nothing that could be recognised
 CARRIED = (
     *("backpack", "handbag", "suitcase", "umbrella", "tie", "cell phone", "bottle", "cup", "wine glass", "book"),
+    *("bowl", "remote", "kite"),
     *("baseball bat", "baseball glove", "tennis racket", "frisbee", "sports ball", "teddy bear"),
     *("skateboard", "surfboard", "snowboard", "skis"),
 )
