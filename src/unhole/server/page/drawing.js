@@ -58,13 +58,13 @@ export class Drawing {
     if (shape.kind === "object" && !(await this.selecting.ready())) return this.stage.forget(shape);
     if (shape.colour) return this.colouring.colourise(shape);
     const isClick = shape.points.every((point) => this.#isNear(point, shape.points[0], CLICK));
+    const fills = tool.fills && !shape.subtracts && this.options.atOnce && !onlyMarks;
+    const body = { ...shape, ...(fills && this.options.filler) };
     if (isClick && tool === TOOLS.brush && !shape.subtracts && this.review.switches) {
       this.stage.forget(shape);
-      return this.session.act("Marking…", "draw", { ...shape, switches: (CLICK * devicePixelRatio) / this.stage.camera.scale });
+      return this.session.act("Marking…", "draw", { ...body, switches: (CLICK * devicePixelRatio) / this.stage.camera.scale });
     }
-    const fills = tool.fills && !shape.subtracts && this.options.atOnce && !onlyMarks;
-    const label = fills ? "Removing…" : shape.kind === "object" ? "Finding the object…" : "Marking…";
-    this.session.act(label, "draw", { ...shape, ...(fills && this.options.filler) }, shape);
+    this.session.act(fills ? "Removing…" : shape.kind === "object" ? "Finding the object…" : "Marking…", "draw", body, shape);
   }
 
   cancel() {
