@@ -105,8 +105,8 @@ def subtitles(path, options):
                 style = {"font": ImageFont.load_default(60), "anchor": "mm"}
                 ImageDraw.Draw(image).text(*text, "white", stroke_width=3, stroke_fill="black", **style)
                 if number % 50 == 0:
-                    ImageDraw.Draw(mask := Image.new("1", image.size)).text(*text, 1, stroke_width=5, **style)
-                    mask = np.asarray(mask).astype(np.uint8) > 0
+                    ImageDraw.Draw(mask := Image.new("L", image.size)).text(*text, 255, stroke_width=5, **style)
+                    mask = np.asarray(mask) > 0
                 masks.append(mask)
                 container.mux(stream.encode(av.VideoFrame.from_image(image)))
             container.mux(stream.encode())

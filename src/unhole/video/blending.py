@@ -70,6 +70,12 @@ def blend(grid: Grid, ring: np.ndarray, truth: np.ndarray, layers: list[Layer], 
     return Blend(total, trust, smooth, weights[:, 2] / (weights[:, 0] + np.float32(1e-30)))
 
 
+def misfit(grid: Grid, ring: np.ndarray, misses: np.ndarray, span: float) -> tuple[np.ndarray, np.ndarray]:
+    """Differences in the ring, continued to every place: N×C offsets, and their N sizes in the units of an error."""
+    fields = grid.read(grid.spread(ring, np.column_stack([misses, _size(misses)]), 3))
+    return fields[:, :-1], fields[:, -1] / np.float32(FLOOR * span)
+
+
 def _blurred(field: np.ndarray) -> np.ndarray:
     return cv2.blur(field, (SMOOTHING, SMOOTHING)).reshape(field.shape)
 

@@ -74,7 +74,7 @@ class Video(Film):
             for frame in self._decoded(container):
                 if (frame.width, frame.height) != (self.first.width, self.first.height):
                     raise UnholeError(f"its frames change size, to {frame.width}×{frame.height}")
-                stamp = frame.best_effort_timestamp
+                stamp = frame.dts if container.format.name == "avi" else frame.best_effort_timestamp  # AVI has no other
                 if stamp is None or (last is not None and stamp <= last):
                     stamp = 0 if last is None else last + (usual if stamp is None else 1)
                 origin, last = stamp if origin is None else origin, stamp

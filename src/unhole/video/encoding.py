@@ -94,6 +94,8 @@ def _add_video(target: OutputContainer, film: Video, source: Any, settings: Writ
         context.sample_aspect_ratio = fraction(aspect) * first.height / first.width
     if first.interlaced_frame and name == "libx264":
         context.options["flags"], context.field_order = "+ildct+ilme", source.cctx.field_order
+    if target.format.name == "avi":  # which cannot tell the order of frames that are stored out of it
+        context.max_b_frames = 0
     if name == "libx265" and target.format.name in ("mp4", "mov"):
         context.codec_tag = "hvc1"  # Apple's players refuse the other
     if film.matrix:

@@ -21,7 +21,7 @@ from unhole.jobs.remove import Remove
 from unhole.pipeline.marks import Marks
 from unhole.pixels import put
 from unhole.video import grain, trails
-from unhole.video.blending import Layer, blend
+from unhole.video.blending import Layer, blend, misfit
 from unhole.video.motion import Glance, Link, link
 from unhole.video.regions import REACH, Region
 from unhole.video.trails import BARRED, CLEAR, NONE, Trails
@@ -34,7 +34,10 @@ SOURCES = 96  # of the past, at most
 INVENTED = 150  # steps that an invented pixel counts as having taken
 PATIENCE = 6  # frames for which a fill that no longer fits is not made anew
 INERTIA = 0.7  # the most that the last frame counts in a fill
+SLIP = 0.5  # how much its own misfit, against the fill's error, takes from that
 UNSURE = 0.5, 2.5  # errors at which it starts to count, and counts that much
+STALE = 0.5  # trust, below which a pixel no longer fits
+WORN = 0.1  # of a hole: with more that does not fit, where a deep pixel counts four times, the job runs again
 STRAIN = 2.0  # pixels of flow, after which a carried fill is bent or holds a part of what passed
 
 
@@ -223,24 +226,28 @@ class _Shot:
             mixed = fresh & (trust > 0)  # `values` holds the smooth fill's share, which the new one takes
             flat[cells[mixed]] = values[mixed] + (1 - trust[mixed, None]) * (flat[cells[mixed]] - smooth[mixed])
             self.invented = slot.number
-        renewed = fresh | (~region.inside & (trust < 0.5) & fresh.any())
+        renewed = fresh | (~region.inside & (trust < STALE) & fresh.any())
         self._remember(slot, past, sheet, renewed, (past.sources == NONE) & ~(unseen & region.inside))
-        sheet = self._steadied(slot, sheet, cells, error)
+        sheet = self._steadied(slot, sheet, cells, error, span)
         _store(result[box.slices], self._grained(slot, sheet, span), region.hole[box.slices])
 
-    def _steadied(self, slot: _Slot, sheet: np.ndarray, cells: np.ndarray, error: np.ndarray) -> np.ndarray:
+    def _steadied(
+        self, slot: _Slot, sheet: np.ndarray, cells: np.ndarray, error: np.ndarray, span: float
+    ) -> np.ndarray:
         """Where the fill is unsure, mix in what the last frame showed. What was fetched well stays sharp."""
         shown, region, sheet = self.shown, slot.region, sheet.copy()
         share = INERTIA * np.clip((error - UNSURE[0]) / (UNSURE[1] - UNSURE[0]), 0, 1)
-        if shown and slot.before and (unsure := np.flatnonzero((share > 0) & region.inside)).size:
-            step = trails.extended(region.places[unsure], slot.before, True, self.index, 0, self.past)
-            x, y = step.ends[:, 1:].T
-            inner = shown.box
-            step.sources[(x < inner.left) | (x >= inner.right) | (y < inner.top) | (y >= inner.bottom)] = NONE
-            before = _layer(step, {0: shown}, slot.light, 1)
-            flat, which = sheet.reshape(-1, sheet.shape[2]), cells[unsure]
-            now = flat.take(which, 0)
-            flat[which] = now + (share[unsure] * (before.weight > 0))[:, None] * (before.values - now)
+        if shown and slot.before and share.any():
+            step = trails.extended(region.places, slot.before, True, self.index, 0, self.past)
+            (x, y), (top, left, bottom, right) = step.ends[:, 1:].T, shown.box
+            step.sources[(x < left) | (x >= right) | (y < top) | (y >= bottom)] = NONE
+            before, flat = _layer(step, {0: shown}, slot.light, 1), sheet.reshape(-1, sheet.shape[2])
+            change = flat.take(cells, 0) - before.values
+            ring = region.ring[before.weight.take(region.ring) > 0]
+            offsets, slip = misfit(region.grid, ring, change.take(ring, 0), span)
+            share *= (before.weight > 0) * np.clip(1.25 - SLIP * slip / (error + 0.01), 0, 1)
+            mixed = np.flatnonzero((share > 0) & region.inside)
+            flat[cells[mixed]] -= share[mixed, None] * (change - offsets).take(mixed, 0)
         self.shown = _Source(sheet, region.box, slot.light)
         return sheet
 
@@ -256,12 +263,12 @@ class _Shot:
     def _wanted(self, slot: _Slot, unseen: np.ndarray, trust: np.ndarray) -> np.ndarray:
         """The places for the job to fill. Slivers get a smooth fill, until they add up to something."""
         region = slot.region
-        missing, stale = unseen & region.inside, (trust < 0.5) & region.inside
+        missing, stale = unseen & region.inside, (trust < STALE) & region.inside
         count, size = np.count_nonzero(missing), np.count_nonzero(region.inside)
         rested = slot.number - self.invented >= PATIENCE
         if count > size / (20 if rested else 4) or (count and not len(region.ring)):
             return missing | stale
-        return stale & (rested and np.count_nonzero(stale & region.deep) > size / 20)
+        return stale & (rested and np.count_nonzero(stale) + 3 * np.count_nonzero(stale & region.deep) > size * WORN)
 
     def _invent(self, slot: _Slot, sheet: np.ndarray, cells: np.ndarray, result: np.ndarray) -> None:
         """Run the job on the frame with all that is known of its hole, and put what it makes into the sheet."""
