@@ -13,7 +13,7 @@ from scenes import box, disc, error, photo
 
 import unhole
 from unhole.jobs.remove import Remove
-from unhole.video import filling
+from unhole.video import filling, slots
 
 HOLE = box(SHAPE, (36, 60), (52, 76))
 
@@ -147,7 +147,7 @@ def test_large_frames_are_read_less_far_ahead(monkeypatch):
     source = iter(truth := panning(30))
     result = unhole.inpaint_frames(source, HOLE, "telea")
     next(result)
-    assert source.__length_hint__() == 30 - filling.FEWEST - filling.LAG
+    assert source.__length_hint__() == 30 - filling.FEWEST - slots.LAG
     assert error(list(result)[-1], truth[-1])[HOLE].mean() < 1
 
 

@@ -4,30 +4,25 @@ import collections
 import dataclasses
 import itertools
 from collections.abc import Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
-from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from unhole import threads
-from unhole.errors import UnholeError
 from unhole.geometry import Box
 from unhole.images import Edit, Picture
 from unhole.images.codings import white
-from unhole.images.picture import COLOUR_CHANNELS, NO_DATA
 from unhole.jobs.find import Find
 from unhole.jobs.remove import Remove
 from unhole.pipeline.marks import Marks
 from unhole.pixels import put
 from unhole.video import grain, trails
 from unhole.video.blending import Layer, blend, misfit
-from unhole.video.motion import Glance, Link, link
-from unhole.video.regions import REACH, Region
+from unhole.video.motion import Link
+from unhole.video.regions import REACH
+from unhole.video.slots import Slot, linked
 from unhole.video.trails import BARRED, CLEAR, NONE, Trails
 
 AHEAD, STEP = 40, 20  # frames through which the future is searched, and that are filled after each search
-LAG = 3  # frames whose motion is being found
 FEWEST = 9  # frames that are held, whatever their size
 MEMORY = 768 * 2**20  # bytes of frames that are held ahead; a quarter as much is kept of the past
 SOURCES = 96  # of the past, at most
@@ -41,23 +36,6 @@ WORN = 0.1  # of a hole: with more that does not fit, where a deep pixel counts 
 STRAIN = 2.0  # pixels of flow, after which a carried fill is bent or holds a part of what passed
 
 
-@dataclass
-class _Slot:
-    number: int
-    picture: Picture
-    pixels: np.ndarray  # the picture's, in a type that the compiled loops take
-    marks: Marks
-    region: Region
-    light: np.ndarray  # each channel's gain since the shot began
-    before: Link | None = None  # from the previous frame
-    future: Trails | None = None
-
-    @property
-    def bytes(self) -> int:
-        """With the decoder's copy, the masks and the trails."""
-        return 3 * self.pixels.nbytes // 2 + self.region.hole.size + 32 * len(self.region.places)
-
-
 class _Source(NamedTuple):
     pixels: np.ndarray
     box: Box
@@ -67,7 +45,7 @@ class _Source(NamedTuple):
 def filled(frames: Iterable[tuple[Picture, Marks]], job: Remove) -> Iterator[Edit]:
     """One edit a frame, in order. The pictures are not changed."""
     shot = _Shot(job)
-    for slot in _linked(_slots(frames)):
+    for slot in linked(frames):
         if slot.before is None:
             yield from shot.drained()
             shot = _Shot(job)
@@ -75,70 +53,13 @@ def filled(frames: Iterable[tuple[Picture, Marks]], job: Remove) -> Iterator[Edi
     yield from shot.drained()
 
 
-def _linked(slots: Iterator[_Slot]) -> Iterator[_Slot]:
-    """Motion is found on other threads, and only near holes: not between two frames that have none."""
-    queue: collections.deque[tuple[_Slot, Future[Link | None] | None]] = collections.deque()
-    last: _Slot | None = None
-    glance: Future[Glance] | None = None
-    light = np.ones(1)
-
-    def moved(a: Future[Glance], b: Future[Glance], near: Box) -> Link | None:
-        return link(a.result(), b.result(), near)
-
-    with ThreadPoolExecutor(min(threads.count(), LAG)) as pool:
-        for slot in itertools.chain(slots, [None]):
-            if last and slot and (boxes := [one.region.box for one in (last, slot) if one.region.box.area]):
-                earlier, glance = glance or pool.submit(_glance, last), pool.submit(_glance, slot)
-                queue.append((slot, pool.submit(moved, earlier, glance, boxes[0].joined(boxes[-1]))))
-            elif slot:
-                glance = None
-                queue.append((slot, None))
-            last = slot
-            while len(queue) > (LAG if slot else 0):
-                ready, motion = queue.popleft()
-                ready.before = motion.result() if motion else None
-                light = ready.light = light * ready.before.gain if ready.before else ready.light
-                yield ready
-
-
-def _slots(frames: Iterable[tuple[Picture, Marks]]) -> Iterator[_Slot]:
-    last: _Slot | None = None
-    for number, (picture, marks) in enumerate(frames):
-        pixels = picture.pixels
-        if last and (pixels.shape, pixels.dtype) != (last.picture.pixels.shape, last.picture.pixels.dtype):
-            kinds = ["×".join(map(str, one.shape)) + f" {one.dtype}" for one in (pixels, last.picture.pixels)]
-            raise UnholeError(f"Frame {number + 1} is {kinds[0]}, but those before it are {kinds[1]}.")
-        pixels, unread = _workable(pixels, marks)
-        if last and unread is last.region.unread and np.array_equal(marks.hole, last.region.hole):
-            region = last.region
-        else:
-            region = Region.of(marks.hole.copy(), unread)  # the caller may use its array again
-        last = _Slot(number, picture, pixels, marks._replace(hole=region.hole), region, np.ones(pixels.shape[2]))
-        yield last
-
-
-def _workable(pixels: np.ndarray, marks: Marks) -> tuple[np.ndarray, np.ndarray | None]:
-    """The pixels in one of three types, and those outside the hole that must not be read."""
-    if pixels.dtype in (np.uint8, np.uint16):
-        return np.require(pixels, requirements=["C", "W"]), marks.avoid
-    valid = np.abs(pixels, dtype=np.float64) < NO_DATA
-    gaps = ~valid.all(2) & ~marks.hole
-    unread = marks.avoid if not gaps.any() else gaps if marks.avoid is None else gaps | marks.avoid
-    return np.ascontiguousarray(np.where(valid, pixels, 0), np.float32), unread
-
-
-def _glance(slot: _Slot) -> Glance:
-    colours = COLOUR_CHANNELS.get(slot.picture.colour) or slot.pixels.shape[2]
-    return Glance.of(slot.pixels, slot.region.hidden, colours)
-
-
 class _Shot:
     """Frames with no cut between them. A frame is the source 2n, and its filled hole the source 2n + 1."""
 
     def __init__(self, job: Remove) -> None:
         self.job = job
-        self.waiting: collections.deque[_Slot] = collections.deque()
-        self.last: _Slot | None = None  # that was filled
+        self.waiting: collections.deque[Slot] = collections.deque()
+        self.last: Slot | None = None  # that was filled
         self.past = Trails.nowhere(0)  # its trails
         self.sources: dict[int, _Source] = {}  # where they end
         self.index: np.ndarray = np.zeros((0, 0), np.int32)
@@ -146,7 +67,7 @@ class _Shot:
         self.reach = AHEAD
         self.shown: _Source | None = None  # the last frame's fill, without grain
 
-    def add(self, slot: _Slot) -> Iterator[Edit]:
+    def add(self, slot: Slot) -> Iterator[Edit]:
         self.waiting.append(slot)
         full = len(self.waiting) >= FEWEST and sum(one.bytes for one in self.waiting) > MEMORY
         if not len(slot.region.places):  # every trail ends here
@@ -168,7 +89,7 @@ class _Shot:
         for _ in range(count):
             yield self._fill(self.waiting.popleft())
 
-    def _through(self, slot: _Slot, motion: Link, other: _Slot, onward: Trails) -> Trails:
+    def _through(self, slot: Slot, motion: Link, other: Slot, onward: Trails) -> Trails:
         if self.index.shape != slot.region.hole.shape:
             self.index = np.full(slot.region.hole.shape, CLEAR, np.int32)
         if other.region.barred:
@@ -181,7 +102,7 @@ class _Shot:
             self.index[other.region.barred] = CLEAR
         return found
 
-    def _fill(self, slot: _Slot) -> Edit:
+    def _fill(self, slot: Slot) -> Edit:
         region, last = slot.region, self.last
         past = Trails.nowhere(len(region.places))
         if last and slot.before and len(region.places):
@@ -198,7 +119,7 @@ class _Shot:
         self.last, self.past, slot.future = slot, past, None
         return Edit(slot.picture, result, region.hole)
 
-    def _paint(self, slot: _Slot, past: Trails, result: np.ndarray) -> None:
+    def _paint(self, slot: Slot, past: Trails, result: np.ndarray) -> None:
         region, box = slot.region, slot.region.box
         future = slot.future or Trails.nowhere(len(region.places))
         future.sources[future.steps > self.reach] = NONE
@@ -231,9 +152,7 @@ class _Shot:
         sheet = self._steadied(slot, sheet, cells, error, span)
         _store(result[box.slices], self._grained(slot, sheet, span), region.hole[box.slices])
 
-    def _steadied(
-        self, slot: _Slot, sheet: np.ndarray, cells: np.ndarray, error: np.ndarray, span: float
-    ) -> np.ndarray:
+    def _steadied(self, slot: Slot, sheet: np.ndarray, cells: np.ndarray, error: np.ndarray, span: float) -> np.ndarray:
         """Where the fill is unsure, mix in what the last frame showed. What was fetched well stays sharp."""
         shown, region, sheet = self.shown, slot.region, sheet.copy()
         share = INERTIA * np.clip((error - UNSURE[0]) / (UNSURE[1] - UNSURE[0]), 0, 1)
@@ -251,7 +170,7 @@ class _Shot:
         self.shown = _Source(sheet, region.box, slot.light)
         return sheet
 
-    def _drop_bent(self, slot: _Slot, past: Trails) -> None:
+    def _drop_bent(self, slot: Slot, past: Trails) -> None:
         """Under a still camera, forget a fill that something has dragged along, once that has passed."""
         if slot.before and not slot.before.speed and slot.number - self.invented >= PATIENCE:
             if not (bent := np.flatnonzero((past.strain > STRAIN) & (past.steps > INVENTED))).size:
@@ -260,7 +179,7 @@ class _Shot:
             if np.mean(now < 0.1) > 0.9 and slot.region.deep[bent].any():
                 past.sources[bent] = NONE
 
-    def _wanted(self, slot: _Slot, unseen: np.ndarray, trust: np.ndarray) -> np.ndarray:
+    def _wanted(self, slot: Slot, unseen: np.ndarray, trust: np.ndarray) -> np.ndarray:
         """The places for the job to fill. Slivers get a smooth fill, until they add up to something."""
         region = slot.region
         missing, stale = unseen & region.inside, (trust < STALE) & region.inside
@@ -270,7 +189,7 @@ class _Shot:
             return missing | stale
         return stale & (rested and np.count_nonzero(stale) + 3 * np.count_nonzero(stale & region.deep) > size * WORN)
 
-    def _invent(self, slot: _Slot, sheet: np.ndarray, cells: np.ndarray, result: np.ndarray) -> None:
+    def _invent(self, slot: Slot, sheet: np.ndarray, cells: np.ndarray, result: np.ndarray) -> None:
         """Run the job on the frame with all that is known of its hole, and put what it makes into the sheet."""
         box, hole = slot.region.box, np.zeros_like(slot.region.hole)
         hole[box.slices] = _marked(cells, box)
@@ -279,7 +198,7 @@ class _Shot:
         dataclasses.replace(self.job, hole=plain).in_place(dataclasses.replace(slot.picture, pixels=result), hole)
         put(sheet, result[box.slices], hole[box.slices])
 
-    def _remember(self, slot: _Slot, past: Trails, sheet: np.ndarray, fresh: np.ndarray, orphans: np.ndarray) -> None:
+    def _remember(self, slot: Slot, past: Trails, sheet: np.ndarray, fresh: np.ndarray, orphans: np.ndarray) -> None:
         """Let the filled hole be the source of what is new in it, and of what the oldest sources held."""
         own, places = 2 * slot.number + 1, slot.region.places
         used = _present(past.sources)
@@ -292,7 +211,7 @@ class _Shot:
             past.restart(moved, own, places)
             self.sources[own] = _Source(sheet, slot.region.box, slot.light)
 
-    def _grained(self, slot: _Slot, sheet: np.ndarray, span: float) -> np.ndarray:
+    def _grained(self, slot: Slot, sheet: np.ndarray, span: float) -> np.ndarray:
         """Frozen grain shows only while the camera is nearly still."""
         if self.last and slot.before:
             other, motion = self.last, slot.before.reversed()
@@ -324,7 +243,7 @@ def _layer(found: Trails, sources: dict[int, _Source], light: np.ndarray, fade: 
     return Layer(values, (found.sources != NONE) * fade / (found.steps + found.strain + np.float32(1)) ** 1.5)
 
 
-def _span(slot: _Slot, truth: np.ndarray) -> float:
+def _span(slot: Slot, truth: np.ndarray) -> float:
     """The range of a picture's values, or that of measurements round the hole."""
     if slot.pixels.dtype.kind == "u":
         return float(white(slot.pixels.dtype))
