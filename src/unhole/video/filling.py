@@ -130,45 +130,45 @@ class _Shot:
         fade = np.clip((self.reach + 1 - future.steps) / np.float32(self.reach / 3), 0, 1) ** 3
         layers = [_layer(past, self.sources, slot.light, 1), _layer(future, coming, slot.light, fade)]
 
-        sheet, cells = slot.pixels[box.slices].astype(np.float32), region.cells(box)
-        flat = sheet.reshape(-1, sheet.shape[2])
+        patch, cells = slot.pixels[box.slices].astype(np.float32), region.cells(box)
+        flat = patch.reshape(-1, patch.shape[2])
         truth = flat.take(cells[region.ring], 0)
         span = _span(slot, truth)
         values, trust, smooth, error = blend(region.grid, region.ring, truth, layers, span)
         unread = region.hidden[box.slices]
-        put(sheet, truth.mean(0) if len(truth) else 0, unread)
+        put(patch, truth.mean(0) if len(truth) else 0, unread)
         covered = np.flatnonzero(unread.ravel().take(cells))
         flat[cells[covered]] = values.take(covered, 0)
 
         unseen = (layers[0].weight == 0) & (layers[1].weight == 0)
         fresh = self._wanted(slot, unseen, trust)
         if fresh.any():
-            self._invent(slot, sheet, cells[fresh], result)
+            self._invent(slot, patch, cells[fresh], result)
             mixed = fresh & (trust > 0)  # `values` holds the smooth fill's share, which the new one takes
             flat[cells[mixed]] = values[mixed] + (1 - trust[mixed, None]) * (flat[cells[mixed]] - smooth[mixed])
             self.invented = slot.number
         renewed = fresh | (~region.inside & (trust < STALE) & fresh.any())
-        self._remember(slot, past, sheet, renewed, (past.sources == NONE) & ~(unseen & region.inside))
-        sheet = self._steadied(slot, sheet, cells, error, span)
-        _store(result[box.slices], self._grained(slot, sheet, span), region.hole[box.slices])
+        self._remember(slot, past, patch, renewed, (past.sources == NONE) & ~(unseen & region.inside))
+        patch = self._steadied(slot, patch, cells, error, span)
+        _store(result[box.slices], self._grained(slot, patch, span), region.hole[box.slices])
 
-    def _steadied(self, slot: Slot, sheet: np.ndarray, cells: np.ndarray, error: np.ndarray, span: float) -> np.ndarray:
+    def _steadied(self, slot: Slot, patch: np.ndarray, cells: np.ndarray, error: np.ndarray, span: float) -> np.ndarray:
         """Where the fill is unsure, mix in what the last frame showed. What was fetched well stays sharp."""
-        shown, region, sheet = self.shown, slot.region, sheet.copy()
+        shown, region, patch = self.shown, slot.region, patch.copy()
         share = INERTIA * np.clip((error - UNSURE[0]) / (UNSURE[1] - UNSURE[0]), 0, 1)
         if shown and slot.before and share.any():
             step = trails.extended(region.places, slot.before, True, self.index, 0, self.past)
             (x, y), (top, left, bottom, right) = step.ends[:, 1:].T, shown.box
             step.sources[(x < left) | (x >= right) | (y < top) | (y >= bottom)] = NONE
-            before, flat = _layer(step, {0: shown}, slot.light, 1), sheet.reshape(-1, sheet.shape[2])
+            before, flat = _layer(step, {0: shown}, slot.light, 1), patch.reshape(-1, patch.shape[2])
             change = flat.take(cells, 0) - before.values
             ring = region.ring[before.weight.take(region.ring) > 0]
             offsets, slip = misfit(region.grid, ring, change.take(ring, 0), span)
             share *= (before.weight > 0) * np.clip(1.25 - SLIP * slip / (error + 0.01), 0, 1)
             mixed = np.flatnonzero((share > 0) & region.inside)
             flat[cells[mixed]] -= share[mixed, None] * (change - offsets).take(mixed, 0)
-        self.shown = _Source(sheet, region.box, slot.light)
-        return sheet
+        self.shown = _Source(patch, region.box, slot.light)
+        return patch
 
     def _drop_bent(self, slot: Slot, past: Trails) -> None:
         """Under a still camera, forget a fill that something has dragged along, once that has passed."""
@@ -189,16 +189,16 @@ class _Shot:
             return missing | stale
         return stale & (rested and np.count_nonzero(stale) + 3 * np.count_nonzero(stale & region.deep) > size * WORN)
 
-    def _invent(self, slot: Slot, sheet: np.ndarray, cells: np.ndarray, result: np.ndarray) -> None:
-        """Run the job on the frame with all that is known of its hole, and put what it makes into the sheet."""
+    def _invent(self, slot: Slot, patch: np.ndarray, cells: np.ndarray, result: np.ndarray) -> None:
+        """Run the job on the frame with all that is known of its hole, and put what it makes into the patch."""
         box, hole = slot.region.box, np.zeros_like(slot.region.hole)
         hole[box.slices] = _marked(cells, box)
-        _store(result[box.slices], sheet, slot.region.hole[box.slices] & ~hole[box.slices])
+        _store(result[box.slices], patch, slot.region.hole[box.slices] & ~hole[box.slices])
         plain = Find(avoid=slot.marks.avoid, invert_mask=False, wrap=slot.marks.wrap or "none")
         dataclasses.replace(self.job, hole=plain).in_place(dataclasses.replace(slot.picture, pixels=result), hole)
-        put(sheet, result[box.slices], hole[box.slices])
+        put(patch, result[box.slices], hole[box.slices])
 
-    def _remember(self, slot: Slot, past: Trails, sheet: np.ndarray, fresh: np.ndarray, orphans: np.ndarray) -> None:
+    def _remember(self, slot: Slot, past: Trails, patch: np.ndarray, fresh: np.ndarray, orphans: np.ndarray) -> None:
         """Let the filled hole be the source of what is new in it, and of what the oldest sources held."""
         own, places = 2 * slot.number + 1, slot.region.places
         used = _present(past.sources)
@@ -209,22 +209,22 @@ class _Shot:
             moved |= (past.sources != NONE) & (past.sources <= sorted(self.sources)[len(self.sources) // 2])
         if moved.any():
             past.restart(moved, own, places)
-            self.sources[own] = _Source(sheet, slot.region.box, slot.light)
+            self.sources[own] = _Source(patch, slot.region.box, slot.light)
 
-    def _grained(self, slot: Slot, sheet: np.ndarray, span: float) -> np.ndarray:
+    def _grained(self, slot: Slot, patch: np.ndarray, span: float) -> np.ndarray:
         """Frozen grain shows only while the camera is nearly still."""
         if self.last and slot.before:
             other, motion = self.last, slot.before.reversed()
         elif self.waiting and self.waiting[0].before:
             other, motion = self.waiting[0], self.waiting[0].before
         else:
-            return sheet
+            return patch
         if (share := min(2 - 2 * motion.speed, 1)) <= 0:
-            return sheet
+            return patch
         hidden = slot.region.hidden if other.region is slot.region else slot.region.hidden | other.region.hidden
         tiles = grain.measure(slot.pixels, other.pixels, motion.matrix, hidden, slot.region.box, span)
         rng = np.random.default_rng([int(self.job.seed), slot.number])
-        return sheet if tiles is None else grain.renewed(sheet, tiles, share, rng)
+        return patch if tiles is None else grain.renewed(patch, tiles, share, rng)
 
 
 def _present(numbers: np.ndarray) -> set[int]:
