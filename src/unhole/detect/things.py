@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from unhole.detect.objects import Embedding
 
 SURE, IN_COMPANY, CARRIED_SURE = 0.9, 0.7, 0.5  # scores: for the best of its class, for others, and for what is held
+PERSON_SURE = 0.97  # in place of the first: a rock or a dark tree can score 0.95 as a person
 SAME = 0.85  # of a thing's area: if so much has been outlined already, it is no new one
 SMALLEST = 24  # pixels: a picture with a shorter side holds nothing that could be recognised
 CARRIED = (
@@ -99,8 +100,9 @@ class Scene:
     def _outlines(self, label: str) -> list[Patch]:
         """A doubtful proposal counts only in a picture that has a sure one, so that an empty scene stays as it is."""
         proposals = [one for one in self._proposals if one.label == label and one.score > IN_COMPANY]
+        sure = PERSON_SURE if label == "person" else SURE
         found: list[Patch] = []
-        for outline in map(self._outline, proposals if proposals and proposals[0].score > SURE else ()):
+        for outline in map(self._outline, proposals if proposals and proposals[0].score > sure else ()):
             if not outline.area:
                 continue
             same = [n for n, other in enumerate(found) if outline.shared(other) > SAME * outline.area]

@@ -49,7 +49,7 @@ class Finding(BaseModel):
 
 
 class Colouring(BaseModel):
-    dabs: list[Dab] = Field([], max_length=1000)
+    dabs: list[Dab] = Field(default_factory=list, max_length=1000)
     replaces: int | None = None  # the step of an earlier colourising: if that is still the last, it is undone first
 
 
