@@ -39,4 +39,6 @@ def selector(model: str | None = None) -> "Selector":
 
 @functools.cache
 def _loaded(name: str, model: str) -> Any:
+    # OpenMP reads this as PyTorch is imported. On a busy machine, threads that spin while they wait starve each other.
+    os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
     return pkgutil.resolve_name(f"unhole.detect.{name}")(model)
