@@ -82,8 +82,8 @@ def scratches(pictures, options, rng):
             sheets.append(marked(spoiled, found, truth))
     for name, pairs in counts.items():
         print(f"F1 on {name}: {np.divide(*np.sum(pairs, 0)):.3f}")
-    over = np.mean(np.array(flagged) > 0.002)
-    print(f"clean: mean {np.mean(flagged):.3%}, median {np.median(flagged):.3%}, worst {max(flagged):.2%}, {over=:.0%}")
+    some, over = (np.count_nonzero(np.array(flagged) > share) for share in (0, 0.0005))
+    print(f"clean: {some} of {len(flagged)} are marked, {over} over 0.05%; the worst {max(flagged):.2%}")
     return sheets
 
 

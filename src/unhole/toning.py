@@ -5,6 +5,7 @@ import numpy as np
 from unhole.pixels import LUMA
 
 STRAY = 0.05  # of the spread of brightness: the most by which a toned print's colours stray from their curve
+TINT = 0.012  # of white: the stains and compression of a toned print vary its colour by less
 
 
 def is_toned(colours: np.ndarray, stray: float = STRAY, noise: float = 1e-6) -> bool:

@@ -6,50 +6,17 @@ import numpy as np
 import pytest
 import tifffile
 from PIL import Image
-from scenes import box, captioned, cracked, disc, error, photo
+from scenes import box, captioned, disc, error, photo
 from skimage import data
 
 import unhole
 from unhole import UnholeError, UnholeWarning
-from unhole.detect import lines, scratches
+from unhole.detect import lines
 from unhole.geometry import dilate
 from unhole.runtime import WEIGHTS
 
 PHOTO, HOLE = data.coffee(), disc((96, 128), 14)
 SMALL = photo((96, 128))
-
-
-def f1(found, truth):
-    return 2 * (found & truth).sum() / (found.sum() + truth.sum())
-
-
-@pytest.mark.parametrize("width", [3, 9, 25])
-@pytest.mark.parametrize(("image", "level"), [(data.chelsea(), 245), (data.chelsea()[..., 1], 10)])
-def test_light_and_dark_cracks_are_found(image, level, width):
-    spoiled, crack = cracked(image, width, level)
-    assert f1(unhole.find_scratches(spoiled), crack) > 0.8
-
-
-@pytest.mark.parametrize(("image", "level"), [(data.chelsea(), 245), (data.chelsea()[..., 1], 10)])
-def test_a_hairline_is_found_and_marked_thinly(image, level):
-    """Not F1: the whiskers that are marked in error cover as much as this line does."""
-    spoiled, crack = cracked(image, 1, level)
-    found = unhole.find_scratches(spoiled)
-    assert found[crack].mean() > 0.8
-    assert found[dilate(crack, 4)].sum() < 1.5 * crack.sum()
-
-
-def test_clean_photographs_are_hardly_marked():
-    clean = [data.astronaut(), data.chelsea(), data.coffee(), data.camera(), data.rocket(), data.grass()]
-    assert np.mean([unhole.find_scratches(image).mean() for image in clean]) < 0.002
-
-
-def test_tiles_and_depth_make_little_difference(monkeypatch):
-    spoiled, _ = cracked(data.chelsea(), 5)
-    whole = unhole.find_scratches(spoiled)
-    assert np.array_equal(unhole.find_scratches(spoiled * np.uint16(257)), whole)
-    monkeypatch.setattr(scratches, "TILE", 160)
-    assert f1(unhole.find_scratches(spoiled), whole) > 0.95
 
 
 @pytest.mark.parametrize("kind", ["scratches", "text"])

@@ -77,8 +77,9 @@ def test_small_shadows_keep_their_detail():
     assert restored.min() >= 10
 
 
-def test_a_toned_print_gains_contrast_and_keeps_its_tone():
-    sepia = (CLEAN[..., 1:2] * 0.4 + [110, 95, 75]).astype(np.uint8)
+@pytest.mark.parametrize("stains", [0, 2.5])
+def test_a_toned_print_gains_contrast_and_keeps_its_tone(stains):
+    sepia = noisy(CLEAN[..., 1:2] * 0.4 + [110, 95, 75], stains)
     restored = unhole.restore(sepia, **only("fading")).astype(int)
     assert restored.std() > 1.5 * sepia.std()
     assert np.median(restored[..., 0] - restored[..., 2]) > 25

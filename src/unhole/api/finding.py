@@ -45,7 +45,7 @@ def find_text(image: Source, *, channel_axis: int | None = -1) -> np.ndarray:
 @public
 @documented
 def find_scratches(image: Source, *, channel_axis: int | None = -1) -> np.ndarray:
-    """Mark scratches, cracks and dust, light or dark, from 1 to 25 pixels wide.
+    """Mark cracks, scratches and specks, light or dark. A picture with no sure damage gets no marks.
 
     Parameters
     ----------

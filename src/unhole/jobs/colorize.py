@@ -17,14 +17,13 @@ from unhole.jobs.marks import read_mark, sparing
 from unhole.parameters import Colorizing
 from unhole.pixels import channel_mean, resize, times
 from unhole.runtime import WEIGHTS
-from unhole.toning import is_toned
+from unhole.toning import TINT, is_toned
 
 if TYPE_CHECKING:
     from unhole.runtime.models import Model
 
 SIDES = 224, 320  # of squares with the areas at which the network sees the picture; its answers are averaged
 GUIDE_SIDE, RADIUS, EDGE = 512, 6, 0.03  # of the guided filter: its size, its reach, and the least contrast followed
-TINT = 0.012  # of white: the stains and compression of a toned print vary its colour by less
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from unhole.images import Picture
 from unhole.images.tones import Tones, bands
 from unhole.jobs import chroma
 from unhole.pixels import LUMA
-from unhole.toning import is_toned
+from unhole.toning import TINT, is_toned
 
 TAILS = 0.2, 99.8  # per cent: the tones that stand for black and white
 DEEPEST = 0.005  # per cent: the tone of the smallest shadow that counts, such as an eye's
@@ -34,7 +34,7 @@ def correct_fading(picture: Picture) -> bool:
     if high - low < 0.05:  # a blank
         return False
     black = BLACK + min(low - deepest, TOE)
-    if tones.count == 3 and not is_toned(values):
+    if tones.count == 3 and not is_toned(values, noise=TINT):
         lows, highs = np.percentile(values, TAILS, axis=0)
         if low <= SOUND[0] and lows.max() <= 2 * SOUND[0] and high >= SOUND[1]:
             return False
