@@ -54,8 +54,8 @@ def damaged(image: np.ndarray, rng: Generator) -> tuple[np.ndarray, np.ndarray]:
 def _lay(picture: np.ndarray, kind: Kind, rng: Generator) -> np.ndarray:
     """One layer of damage, in place. Gives how much each pixel is touched."""
     shape = picture.shape[:2]
-    kind.draw(sheet := wear.Sheet(*np.zeros((3, *np.multiply(shape, wear.FINE)), np.float32)), rng)
-    lost, fold, deep = (resize(plane, shape).clip(0, 1) for plane in (sheet.lost, sheet.fold, sheet.deep * sheet.lost))
+    kind.draw(layer := wear.Layer(*np.zeros((3, *np.multiply(shape, wear.FINE)), np.float32)), rng)
+    lost, fold, deep = (resize(plane, shape).clip(0, 1) for plane in (layer.lost, layer.fold, layer.deep * layer.lost))
     touched, clumps = np.maximum(lost, fold), kind.mottling * mottle(shape, 2 * 12 ** rng.random(), rng)
     if rng.random() < kind.shadowed:
         shift, strength = np.column_stack([np.eye(2), rng.uniform(-2.2, 2.2, 2)]), 0.12 + 0.6 * rng.random() ** 2

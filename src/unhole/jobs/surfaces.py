@@ -36,7 +36,7 @@ def spread(luma: np.ndarray, guess: np.ndarray, painted: np.ndarray, paint: np.n
     smooth, places = _without_grain(luma), np.arange(luma.size, dtype=np.int32).reshape(luma.shape)
     # The slope counts whichever way it runs, or else colour would creep along a face's contours.
     planes = np.dstack([smooth, GUESS_EDGES * guess])
-    slopes = np.sqrt(sum(cv2.Sobel(planes, -1, x, 1 - x, scale=1 / 8) ** 2 for x in (0, 1)).sum(2)).ravel()
+    slopes = np.linalg.norm(np.dstack([cv2.Sobel(planes, -1, x, 1 - x, scale=1 / 8) for x in (0, 1)]), axis=2).ravel()
     starts = np.concatenate([places[:-1].ravel(), places[:, :-1].ravel()])
     ends = np.concatenate([places[1:].ravel(), places[:, 1:].ravel()])
     costs = ((slopes[starts] + slopes[ends]) / 2 - SLOPE).clip(0) + TRAVEL / sum(luma.shape)
