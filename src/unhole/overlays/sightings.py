@@ -11,6 +11,7 @@ from unhole.overlays.edges import VIEWS, Consensus, field, zoomed
 from unhole.overlays.layers import FAINT, OPAQUE, RIM, Layer, Place, cut
 from unhole.overlays.locating import SURE, evidence, fitted
 from unhole.overlays.matting import matte_of, variation
+from unhole.overlays.plateaus import evened
 
 FEWEST = 3
 LARGEST = 2**21  # pixels: a larger overlay is estimated on reduced pictures
@@ -83,7 +84,7 @@ def _matte(sightings: list[Sighting], shape: tuple[int, int]) -> np.ndarray | No
         return None
     matte = matte_of(crops, seen, dilate(edges, 2))
     _spare_frames(matte, seen.mean(0) > 0.3)
-    return matte if matte[..., 3].max() > 0.04 else None
+    return evened(matte) if matte[..., 3].max() > 0.04 else None
 
 
 def _spare_frames(matte: np.ndarray, visible: np.ndarray) -> None:
