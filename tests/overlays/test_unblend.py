@@ -77,6 +77,11 @@ def test_an_opaque_logo_is_filled():
     assert scores[0] > scores[1] - 1.5
 
 
+def test_a_few_pictures_are_enough():
+    spoiled, masks = all_stamped(logo())
+    assert psnr(unhole.unblend(spoiled[:6]), photographs()[:6], masks[:6]) > 28
+
+
 def test_a_picture_without_the_logo_is_spared():
     with pytest.warns(UnholeWarning, match="overlay was not found"):
         results = unhole.unblend([*list(all_stamped(logo()))[0][1:], photographs()[0]])  # noqa: RUF015

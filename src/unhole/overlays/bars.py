@@ -98,10 +98,11 @@ def _blend(rgb: np.ndarray, box: Box) -> list[float] | None:
         or misfit(clear, added) > (1.2 if grained else 0.75) * opaque - 0.5 / 255
     ):
         return None
-    ends = np.cumsum([0, *(side.shape[1] for side in sides)])
+    allowed = 0.65 if len(sides) > 2 else 0.35  # of the step; one or two edges are easily found in a scene
+    starts = np.cumsum([0, *(side.shape[1] for side in sides)])
     if any(
-        misfit(clear, added, slice(*pair)) > 0.7 * misfit(1, np.zeros(3), slice(*pair)) + 2 / 255
-        for pair in itertools.pairwise(ends)
+        misfit(clear, added, slice(*pair)) > allowed * misfit(1, np.zeros(3), slice(*pair)) + 1 / 255
+        for pair in itertools.pairwise(starts)
     ):
         return None
     return [*added.clip(0, 1 - clear), 1 - clear]

@@ -13,7 +13,8 @@ from unhole.overlays.locating import SURE, evidence, fitted
 from unhole.overlays.matting import matte_of, variation
 from unhole.overlays.plateaus import evened
 
-FEWEST = 3
+FEWEST = 4
+FEW = 12  # a matte from fewer sightings can be made of their own chance likeness
 LARGEST = 2**21  # pixels: a larger overlay is estimated on reduced pictures
 VARIED = 14  # levels by which the pictures must differ beside a mark, or else it may be a part of one scene
 
@@ -34,7 +35,7 @@ def matte_from(sightings: list[Sighting]) -> np.ndarray | None:
     middle = sorted((one.place for one in sightings), key=lambda place: place.width)[len(sightings) * 2 // 3]
     shape = round(middle.height), round(middle.width)
     sightings = _on_whole_pixels(sightings, shape)
-    matte = _matte(sightings, shape)
+    matte, least = _matte(sightings, shape), max(FEWEST, len(sightings) / 2)
     for _ in range(2):
         if matte is None:
             break
@@ -43,10 +44,21 @@ def matte_from(sightings: list[Sighting]) -> np.ndarray | None:
         moved = [one for one in moved if evidence(Layer.of(matte, one.place, one.rgb.shape), one.rgb) > SURE / 2]
         if [one.place for one in moved] == [one.place for one in sightings]:
             break
-        if len(moved) < len(sightings) / 2:
+        if len(moved) < least:
             return None
         sightings, matte = moved, _matte(moved, shape)
-    return None if matte is None else matte[Box.around(matte[..., 3] > FAINT).grown(RIM, shape).slices]
+    if matte is None or (len(sightings) < FEW and not _foretells(sightings, shape)):
+        return None
+    return matte[Box.around(matte[..., 3] > FAINT).grown(RIM, shape).slices]
+
+
+def _foretells(sightings: list[Sighting], shape: tuple[int, int]) -> bool:
+    """Whether a matte from most of the sightings shows in the others."""
+    matte = _matte([one for number, one in enumerate(sightings) if number % 4], shape)
+    if matte is None:
+        return False
+    scores = [evidence(Layer.of(matte, one.place, one.rgb.shape), one.rgb) for one in sightings[::4]]
+    return bool(np.median(scores) > SURE)
 
 
 def _on_whole_pixels(sightings: list[Sighting], shape: tuple[int, int]) -> list[Sighting]:
@@ -65,8 +77,6 @@ def _on_whole_pixels(sightings: list[Sighting], shape: tuple[int, int]) -> list[
 
 
 def _matte(sightings: list[Sighting], shape: tuple[int, int]) -> np.ndarray | None:
-    if len(sightings) < FEWEST:
-        return None
     crops, seen = np.empty((len(sightings), *shape, 3), np.uint8), np.empty((len(sightings), *shape), bool)
     views = [Consensus(shape) for _ in VIEWS]
     for number, (rgb, place) in enumerate(sightings):
