@@ -59,6 +59,10 @@ def ink_of(rgb: np.ndarray, line: Line, lettered: np.ndarray) -> Ink | None:
         letters |= more
     if (inside := _bubble(ground)) is not None:
         islands = share(inside) > 0.99
+        if inside[line.area(box)].mean() > 0.8:  # a line's corner may reach the shading beyond the outline
+            hull = cv2.convexHull(cv2.findNonZero(inside.view(np.uint8)))  # with letters that nearly touch it
+            frames |= share(cv2.fillConvexPoly(np.zeros(box.shape, np.uint8), hull, 1).view(bool)) == 0
+            letters &= ~frames
         if sizes[islands & (letters | (share(lettered[box.slices]) > 0.5))].sum() > MOSTLY * sizes[islands].sum():
             letters |= islands & (small | (sizes < line.height**2))
     drawing = (~letters & (frames | (share(lettered[box.slices]) < 0.9)))[labels] & ink
