@@ -108,7 +108,7 @@ def edit(name, pixels, path):
                 press("Control+z")
                 pairs.append((shown, timed(unhole.inpaint, pixels, hole)))
             shown, library = (statistics.median(times) for times in zip(*pairs[1:], strict=True))
-            beside = f"library {library:.2f} s, so the target is {1.3 * library + 0.1:.2f} s"
+            beside = f"library {library:.2f} s, so {shown / library:.2f} times that"
             print(f"| A 300 px stroke on {name}, {zoom} | {shown:.2f} s; {beside} |", flush=True)
         press("Control+y")
         saving = timed(download, "#save")
