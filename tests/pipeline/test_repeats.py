@@ -30,7 +30,7 @@ def unrepeated(monkeypatch, image, hole):
 @pytest.mark.parametrize("tilt", [0, 0.06])
 def test_whole_periods_are_copied(tilt, monkeypatch):
     image = facade(tilt)
-    hole = disc(image.shape, 120)
+    hole = disc(image.shape, 150)
     copied, first = unhole.inpaint(image, hole), unrepeated(monkeypatch, image, hole)
     assert error(copied, image)[hole].mean() < 0.6 * error(first, image)[hole].mean()
 

@@ -125,6 +125,7 @@ def train(
         else:
             for _ in taken:
                 pass
+    accelerator.wait_for_everyone()  # a process that exits straight after a reduction can abort in the backend's thread
     accelerator.end_training()
     if not (accelerator.is_main_process and progress.paints):
         return None
