@@ -113,6 +113,7 @@ def test_hundreds_of_small_holes_share_a_few_runs_of_the_network():
     image, hole = photo(tones.shape[:2]) // 2 + tones, np.tile(disc((220, 220), 36), (8, 9))
     windows = plan(hole, AUTO).windows
     assert all(window.tile for window in windows)
+    assert not any(window.tile for window in plan(np.tile(hole, (2, 1)), METHODS["edge-fsm"][0]).windows)
     assert len(mosaics(windows, len(hole), None)) == 2
     result = unhole.inpaint(image, hole)
     assert np.array_equal(result[~hole], image[~hole])

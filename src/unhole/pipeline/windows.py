@@ -109,9 +109,8 @@ def _for_network(
         return traits.refine and piece.thickness <= THIN and not is_guided(piece) and not survey.is_band(piece)
 
     framer, parts = _Framer(survey, traits, view, thrifty=False), survey.parts()
-    compact = [
-        (part, framer.tile(part)) for part in parts if traits.refine and not is_light(part) and not is_guided(part)
-    ]
+    batches = traits.refine and not traits.edges  # a mosaic gives no edge map
+    compact = [(part, framer.tile(part)) for part in parts if batches and not is_light(part) and not is_guided(part)]
     tiles = [(part, tile) for part, tile in compact if tile]
     if sum(framer.cost(part.box, part.thickness) for part, _ in tiles) > CROWDED:
         tiled = {id(part) for part, _ in tiles}
